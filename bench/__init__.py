@@ -1,0 +1,1 @@
+"""Benchmarks and fitting. Each module runs as `python -m bench.NAME`."""

@@ -1,0 +1,1 @@
+"""The condor-kb command: arguments and printing."""

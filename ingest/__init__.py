@@ -1,0 +1,1 @@
+"""Readers for each source of mail, the crawler, and the pipeline into the store."""

@@ -1,0 +1,1 @@
+"""The index, candidates, ranking, and the Searcher that joins them."""
