@@ -1,0 +1,156 @@
+"""Opening and reading the SQLite store, from which everything else is derived."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from kb.errors import Unavailable
+from kb.migrations import migrate, pending
+from kb.records import Message, Post
+
+FILE = "store.sqlite"
+STANDING_CAP = 200  # bounds the cost of counting a prolific sender's replies
+
+
+class Revision(NamedTuple):
+    """A point in the store's history. Numbers compare only within one lineage."""
+
+    lineage: str
+    number: int
+
+
+class Store:
+    """Reads. Everything that writes is in kb.writer."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.standings: dict[tuple[str, str], int] = {}
+
+    def revision(self) -> Revision:
+        return Revision(*self.db.execute("SELECT lineage, revision FROM state").fetchone())
+
+    def last_serial(self) -> int:
+        return int(self.db.execute("SELECT max(serial) FROM messages").fetchone()[0] or 0)
+
+    def changed_since(self, number: int) -> Iterator[str]:
+        """Ids of threads changed after a revision. One with no posts has merged or gone."""
+        rows = self.db.execute("SELECT id FROM threads WHERE revision > ?", [number])
+        return (thread for (thread,) in rows)
+
+    def thread_ids(self) -> Iterator[str]:
+        rows = self.db.execute("SELECT id FROM messages WHERE id = thread ORDER BY time, id")
+        return (thread for (thread,) in rows)
+
+    def thread_of(self, post: str) -> str | None:
+        """The thread that an id, given out at any time, belongs to now."""
+        row = self.db.execute(
+            "SELECT thread FROM messages"
+            " WHERE id = coalesce((SELECT target FROM aliases WHERE id = :id), :id)",
+            {"id": post},
+        ).fetchone()
+        return str(row[0]) if row else None
+
+    def aliases(self, thread: str) -> list[str]:
+        """Ids of removed messages that lead to this thread."""
+        rows = self.db.execute(
+            "SELECT aliases.id FROM aliases CROSS JOIN messages ON messages.id = target"
+            " WHERE thread = ?",
+            [thread],
+        )
+        return [alias for (alias,) in rows]
+
+    def posts(self, thread: str) -> list[Post]:
+        """A thread's posts, oldest first."""
+        rows = self.db.execute(
+            "SELECT id, parent, serial, message_id, subject, author, address, time, refs, text,"
+            " list, url FROM messages JOIN bodies USING (serial) WHERE thread = ?"
+            " ORDER BY coalesce(time, 0), is_reply, id",
+            [thread],
+        )
+        return [self._post(row) for row in rows]
+
+    def _post(self, row: sqlite3.Row) -> Post:
+        post, parent, serial, message_id, subject, author, address, time, refs, text, *rest = row
+        message = Message(
+            message_id=message_id,
+            subject=subject,
+            author=author,
+            address=address,
+            date=None if time is None else datetime.fromtimestamp(time, UTC),
+            references=tuple(refs.split()),
+            text=text,
+            list_name=rest[0],
+            url=rest[1],
+        )
+        return Post(post, parent, message, serial, self._standing(address, author))
+
+    def _standing(self, address: str, author: str) -> int:
+        if (address, author) not in self.standings:
+            self.standings[address, author] = self.db.execute(
+                "SELECT count(*) FROM (SELECT 1 FROM messages"
+                " WHERE is_reply AND address = ? AND author = ? LIMIT ?)",
+                [address, author, STANDING_CAP],
+            ).fetchone()[0]
+        return self.standings[address, author]
+
+    def months(self) -> list[tuple[str, str, int, int]]:
+        """List, month (empty for undated posts), messages, and threads begun."""
+        return self.db.execute(
+            "SELECT list, coalesce(strftime('%Y-%m', time, 'unixepoch'), ''), count(*),"
+            " sum(id = thread) FROM messages GROUP BY 1, 2 ORDER BY 1, 2"
+        ).fetchall()
+
+    def failures(self) -> list[tuple[str, str, str]]:
+        """Source, position and reason of what could not be read."""
+        return self.db.execute("SELECT source, position, reason FROM failures").fetchall()
+
+
+@contextmanager
+def connect(path: Path | str) -> Iterator[sqlite3.Connection]:
+    """A connection whose faults, such as a damaged file or a full disk, become one clear line."""
+    try:
+        with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as db:
+            yield db
+    except sqlite3.DatabaseError as error:
+        raise Unavailable(f"cannot use the store {path}: {error}") from error
+
+
+@contextmanager
+def write_lock(folder: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Be the one writer of the store and its index. A thread may take it again while holding it."""
+    from filelock import FileLock, Timeout  # slow to import, and a search rarely needs it
+
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder.resolve() / "writer.lock", is_singleton=True)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        on_wait()
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[Store]:
+    """One consistent view of the store. A missing one is empty; an older one is migrated."""
+    if folder.exists() and not folder.is_dir():
+        raise Unavailable(f"the knowledge base {folder} is a file, not a folder")
+    if (folder / FILE).exists():
+        with connect(folder / FILE) as db:
+            steps = pending(db)
+            if steps and steps.start:
+                with write_lock(folder):
+                    migrate(db)
+            if steps.start:  # else its first writer is still creating it
+                db.execute("BEGIN")
+                yield Store(db)
+                return
+    with connect(":memory:") as db:
+        migrate(db)
+        yield Store(db)

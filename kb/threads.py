@@ -1,0 +1,121 @@
+"""Threading: a pure function of a set of messages, so the order of arrival cannot matter."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from hashlib import blake2b
+
+from msgspec import Struct
+
+from kb.identity import bare_subject, has_reply_prefix
+from kb.records import Message
+
+SOON = 30 * 86400  # seconds within which a reply without headers joins the same subject
+WORD = re.compile(r"\w+")
+FORMER_SUBJECT = re.compile(r"[(\[]\s*was\b.*|\bwas\s*:.*", re.IGNORECASE)
+OUTCOME_WORDS = frozenset({"solved", "resolved", "fixed", "solution", "summary", "thanks", "thank"})
+FILLER_WORDS = frozenset(
+    "a an and for from how in is no not of on or problem subject the to with you".split()  # noqa: SIM905
+)
+
+
+class Envelope(Struct, frozen=True):
+    """What threading needs to know of a message."""
+
+    id: str
+    message_id: str
+    references: tuple[str, ...]
+    list_name: str
+    subject: str
+    time: int | None
+    is_reply: bool
+
+
+def topic(subject: str) -> str:
+    """What a thread's subjects have in common."""
+    words = WORD.findall(FORMER_SUBJECT.sub("", bare_subject(subject)).casefold())
+    return " ".join(word for word in words if word not in OUTCOME_WORDS)
+
+
+def is_reply(message: Message) -> bool:
+    """Pipermail drops "Re:", so a quote under a subject too long to recur by chance counts too."""
+    return (
+        bool(message.references)
+        or has_reply_prefix(message.subject)
+        or ("wrote:\n" in message.text and len(topic(message.subject).split()) > 2)
+    )
+
+
+def name_of(text: str) -> int:
+    raw = blake2b(text.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(raw, signed=True)
+
+
+def names(mail: Envelope) -> set[int]:
+    """Messages that may affect each other's thread share a name, so the store can gather them."""
+    period, about = (mail.time or 0) // SOON, topic(mail.subject)
+    periods = (period, period - 1) if mail.is_reply else (period,)
+    subjects = [f"{mail.list_name} {n} {about}" for n in periods if about]
+    return {name_of(text) for text in (mail.message_id, *mail.references, *subjects)}
+
+
+def thread(envelopes: Iterable[Envelope]) -> dict[str, tuple[str, str | None]]:
+    """Give each message's thread and parent. A thread takes its oldest message's id."""
+    mails = sorted(envelopes, key=lambda mail: (mail.time or 0, mail.is_reply, mail.id))
+    topics = [topic(mail.subject) for mail in mails]
+    holders: dict[str, list[int]] = defaultdict(list)
+    for n, mail in enumerate(mails):
+        holders[mail.message_id].append(n)
+
+    forest = Forest(len(mails))
+    parents: dict[int, int] = {}
+    latest: dict[tuple[str, str], int] = {}
+    orphans: dict[tuple[str, str], int] = {}
+    for n, mail in enumerate(mails):
+        held = (ref for ref in reversed(mail.references) if ref != mail.message_id)
+        copies = next((holders[ref] for ref in held if ref in holders), None)
+        earlier = latest.get((mail.list_name, topics[n]))
+        if copies:
+            parent = max(copies, key=lambda copy: topics[copy] == topics[n])
+            if continues(mail, topics[n], topics[parent]) and forest.join(n, parent):
+                parents[n] = parent
+        elif mail.is_reply and topics[n] and earlier is not None:
+            if (mail.time or 0) - (mails[earlier].time or 0) <= SOON and forest.join(n, earlier):
+                parents[n] = earlier
+        latest[mail.list_name, topics[n]] = n
+    for n, mail in enumerate(mails):
+        for ref in mail.references:
+            if ref not in holders:  # replies to one absent message belong together
+                forest.join(n, orphans.setdefault((ref, topics[n]), n))
+    return {
+        mail.id: (mails[forest.root(n)].id, mails[parents[n]].id if n in parents else None)
+        for n, mail in enumerate(mails)
+    }
+
+
+def continues(mail: Envelope, own: str, parents: str) -> bool:
+    """False for a new question that was sent by replying to any old mail."""
+    if own == parents or has_reply_prefix(mail.subject):
+        return True
+    new, old = (set(text.split()) - FILLER_WORDS for text in (own, parents))
+    same_letters = own.replace(" ", "") == parents.replace(" ", "")  # folding splits words
+    return same_letters or 2 * len(new & old) >= min(len(new), len(old))
+
+
+class Forest:
+    """Union-find, in which the lowest member leads its set."""
+
+    def __init__(self, size: int) -> None:
+        self.leader = list(range(size))
+
+    def root(self, n: int) -> int:
+        while self.leader[n] != n:
+            self.leader[n] = self.leader[self.leader[n]]
+            n = self.leader[n]
+        return n
+
+    def join(self, a: int, b: int) -> bool:
+        """False if they were joined already, which is how a loop of references ends."""
+        low, high = sorted((self.root(a), self.root(b)))
+        self.leader[high] = low
+        return low != high

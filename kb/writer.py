@@ -1,0 +1,170 @@
+"""Writing to the store: each message once, in its thread."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from kb import identity, threads
+from kb.migrations import migrate, pending
+from kb.records import Message
+from kb.store import FILE, Store, connect, write_lock
+from kb.threads import Envelope, name_of
+
+
+class Writer(Store):
+    """Changes take effect together at `commit`, so a kill leaves the last whole state."""
+
+    def add(self, messages: Iterable[Message]) -> int:
+        """Store and thread a batch, and count the messages that were new."""
+        new = 0
+        touched = []
+        for message in messages:
+            mail = envelope(message)
+            held = self.db.execute(
+                "SELECT serial, refs, url FROM messages WHERE id = ?", [mail.id]
+            ).fetchone()
+            if held is None:
+                touched.append(self._insert(mail, message))
+                new += 1
+            elif self._improve(mail, message.url, *held):
+                touched.append(held[0])
+        if touched:
+            self.rethread(touched)
+        return new
+
+    def _insert(self, mail: Envelope, message: Message) -> int:
+        (serial,) = self.db.execute(
+            "INSERT INTO messages"
+            " (id, message_id, refs, list, subject, time, is_reply, author, address, url)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING serial",
+            [
+                *(mail.id, mail.message_id, " ".join(mail.references), mail.list_name),
+                *(mail.subject, mail.time, mail.is_reply),
+                *(message.author, message.address, message.url),
+            ],
+        ).fetchone()
+        self.db.execute("INSERT INTO bodies VALUES (?, ?)", [serial, message.text])
+        return int(serial)
+
+    def _improve(
+        self, mail: Envelope, url: str | None, serial: int, refs: str, held_url: str | None
+    ) -> bool:
+        """Another copy may bring reply headers, or a page of its own, that the first lacked."""
+        more_references = len(mail.references) > len(refs.split())
+        if more_references:
+            self.db.execute(
+                "UPDATE messages SET refs = ?, is_reply = 1 WHERE serial = ?",
+                [" ".join(mail.references), serial],
+            )
+        closer_link = precision(url) > precision(held_url)
+        if closer_link:
+            self.db.execute("UPDATE messages SET url = ? WHERE serial = ?", [url, serial])
+        return more_references or closer_link
+
+    def rethread(self, serials: Iterable[int]) -> None:
+        """Thread these changed messages again, with all that they can affect and no others."""
+        changed = set(serials)
+        found = self._kin(changed)
+        places = threads.thread(mail for mail, _ in found.values())
+        moved = {
+            serial: (*places[mail.id], was[0])
+            for serial, (mail, was) in found.items()
+            if serial in changed or places[mail.id] != was
+        }
+        self.db.executemany(
+            "UPDATE messages SET thread = ?, parent = ? WHERE serial = ?",
+            [(thread, parent, serial) for serial, (thread, parent, _) in moved.items()],
+        )
+        self.touch({name for now, _, was in moved.values() for name in (now, was) if name})
+
+    def _kin(self, changed: set[int]) -> dict[int, tuple[Envelope, tuple[str | None, str | None]]]:
+        """Follow shared names outwards, recording the names of the changed messages on the way."""
+        found = {}
+        followed: set[int] = set()
+        frontier = changed
+        while frontier:
+            rows = self.db.execute(
+                "SELECT serial, thread, parent, id, message_id, refs, list, subject, time, is_reply"
+                " FROM messages WHERE serial IN (SELECT value FROM json_each(?))",
+                [json.dumps(list(frontier))],
+            )
+            links = []
+            for serial, thread, parent, post, message_id, refs, *rest in rows:
+                mail = Envelope(post, message_id, tuple(refs.split()), *rest)
+                found[serial] = mail, (thread, parent)
+                links += [(name, serial) for name in threads.names(mail)]
+            names = {name for name, _ in links} - followed
+            followed |= names
+            rows = self.db.execute(
+                "SELECT serial FROM names WHERE name IN (SELECT value FROM json_each(?))",
+                [json.dumps(list(names))],
+            )
+            reached = {serial for (serial,) in rows}
+            if frontier is changed:
+                self.db.executemany("INSERT OR IGNORE INTO names VALUES (?, ?)", sorted(links))
+            frontier = reached - found.keys() - frontier
+        return found
+
+    def touch(self, thread_ids: Iterable[str]) -> None:
+        """Start a revision in which these threads have changed."""
+        (revision,) = self.db.execute(
+            "UPDATE state SET revision = revision + 1 RETURNING revision"
+        ).fetchone()
+        self.db.executemany(
+            "REPLACE INTO threads VALUES (?, ?)", [(thread, revision) for thread in thread_ids]
+        )
+
+    def start_lineage(self) -> None:
+        """Have every index, here or in a cluster, built afresh when it next catches up."""
+        self.db.execute("UPDATE state SET lineage = hex(randomblob(8))")
+
+    def fingerprint(self, source: str) -> str | None:
+        """What a file or page looked like when it was last read whole."""
+        row = self.db.execute(
+            "SELECT fingerprint FROM sources WHERE name = ?", [name_of(source)]
+        ).fetchone()
+        return str(row[0]) if row else None
+
+    def mark_read(self, source: str, fingerprint: str) -> None:
+        self.db.execute("REPLACE INTO sources VALUES (?, ?)", [name_of(source), fingerprint])
+
+    def set_failures(self, source: str, reasons: dict[str, str]) -> None:
+        """Replace what is recorded as unreadable in a source: a reason for each position."""
+        self.db.execute("DELETE FROM failures WHERE source = ?", [source])
+        self.db.executemany(
+            "INSERT INTO failures VALUES (?, ?, ?)", [(source, *item) for item in reasons.items()]
+        )
+
+    def commit(self) -> None:
+        self.db.execute("COMMIT")
+        self.db.execute("BEGIN IMMEDIATE")
+
+
+def envelope(message: Message) -> Envelope:
+    return Envelope(
+        identity.post_id(message),
+        identity.message_id(message),
+        message.references,
+        message.list_name,
+        message.subject,
+        int(message.date.timestamp()) if message.date else None,
+        threads.is_reply(message),
+    )
+
+
+def precision(url: str | None) -> int:
+    """No link, a month's page, or the message's own page."""
+    return 0 if url is None else 1 if url.endswith("/") else 2
+
+
+@contextmanager
+def writing(folder: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[Writer]:
+    """Open the store as its one writer. Commits on a clean exit; an error undoes the rest."""
+    with write_lock(folder, on_wait), connect(folder / FILE) as db:
+        pending(db)  # refuses a newer store before any pragma can change it
+        db.executescript("PRAGMA journal_mode = WAL; PRAGMA cache_size = -65536;")
+        migrate(db)
+        db.execute("BEGIN IMMEDIATE")
+        yield Writer(db)
+        db.execute("COMMIT")
