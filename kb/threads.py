@@ -80,7 +80,8 @@ def thread(envelopes: Iterable[Envelope]) -> dict[str, tuple[str, str | None]]:
             if continues(mail, topics[n], topics[parent]) and forest.join(n, parent):
                 parents[n] = parent
         elif mail.is_reply and topics[n] and earlier is not None:
-            if (mail.time or 0) - (mails[earlier].time or 0) <= SOON and forest.join(n, earlier):
+            wait = (mail.time or 0) - (mails[earlier].time or 0)
+            if wait <= SOON and forest.join(n, earlier):
                 parents[n] = earlier
         latest[mail.list_name, topics[n]] = n
     for n, mail in enumerate(mails):
