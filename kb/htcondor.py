@@ -1,0 +1,56 @@
+"""What is particular to HTCondor in reading a log. The general rules serve any list's errors."""
+
+import re
+
+# 12/15 17:15:28, 12/15/24 17:15:28.123, or either with the year first.
+CLOCK = r"\d{1,4}/\d\d?(?:/\d{1,4})? {1,2}\d\d:\d\d:\d\d(?:\.\d+)?"
+DEBUG_FIELD = r"\((?:(?:fd|pid|tid|cid|bt):[\w:]+|D_[\w:|]+|\d+\.\d+|\?\.\?|[\d>]+)\):?"
+EVENT = r"\d{3} \(\d+\.-?\d+\.\d+\)"
+# A row of `condor_q -hold`, up to its reason: job, owner, and since when.
+QUEUE_ROW = r"\d+\.\d+ +\S{1,40} +\d\d?/\d\d? +\d\d:\d\d(?= )"
+# What begins a line in HTCondor's output, wherever reflowing has put it.
+LINE_STARTS = (
+    rf"{EVENT}(?: \S+ \d\d:\d\d:\d\d)?|{CLOCK}|{QUEUE_ROW}|\[\d+\] +(?:\d|:|not now)"
+    r"|\([01]\) [A-Z]|Code \d+ Subcode|Hold reason:|Reason for last match|[A-Z]{3,}:\d{3,4}:"
+    r"|\d+ +- +[A-Z]|\d+ (?:slots )?(?:are|reject|match|would)\b"
+)
+
+# Words around a fault that differ with where it is reported.
+WRAPPER = re.compile(
+    r"Error from (?:starter on )?(?:slot|vm)?\S*[@\d]\S*|(?:Last)?Hold ?[Rr]eason ?[:=]"
+    r"|ERROR (?=\")|at line \d+ in file \S+|Submitting job\(s\)\.*|Job \S+ going into Hold state"
+)
+# Each rule spells one fact the same way in every place that prints it.
+REWRITES = (
+    (re.compile(r"\(code (\d+),(-?\d+)\)"), r"code \1 subcode \2"),
+    (re.compile(r"^ *(\d+)/(-?\d+) +(?=[A-Za-z])"), r"code \1 subcode \2 "),
+    (re.compile(r"^\[\d+\] +(\d+) "), r"slots \1 "),
+    (re.compile(r"^(\d+) (?=(?:slots )?(?:are|reject|match|would)\b)"), r"slots \1 "),
+    (re.compile(r"\b([A-Z]{3,}):(\d{3,4}):"), r"\1 code \2 "),
+    (re.compile(r"( point|(?:as|by|for) user|\b(?:owner|user)=) ?(?!nobody|root)\w\S*"), r"\1 0.0"),
+)
+COUNTED = "slots"  # of the number after this word, only whether it is zero matters
+DECISIVE_WORDS = frozenset({"nobody", "root"})
+# These introduce the reason for a failure, whatever its own words are.
+VERDICT = r"ERROR \"|Error from \S*(?:slot|vm|starter)|Hold ?[Rr]eason ?[:=] |Hold state"
+
+VERSION = re.compile(
+    r"(?:ondorVersion:|[Cc]ondor(?:[ -](?:[Vv]ersion|release))?)[ :_-]{1,3}[Vv]?"
+    r"((?:[6-9]|10|2\d|3\d)\.\d{1,2}(?:\.\d{1,2})?)\b(?!\.\d)"
+)
+SERIES = (6, 7, 8, 9, 10, 23)  # numbering then jumps, and goes on by the year
+
+
+def versions(text: str) -> list[str]:
+    """The HTCondor versions that a text names, in order."""
+    return list(dict.fromkeys(VERSION.findall(text))) if "ondor" in text else []
+
+
+def far_older(version: str, than: str) -> bool:
+    """Two major series or more behind, by when defaults and wording have usually changed."""
+
+    def series(text: str) -> int:
+        major = int(text.partition(".")[0])
+        return SERIES.index(major) if major in SERIES else len(SERIES) + major - SERIES[-1] - 1
+
+    return series(than) - series(version) >= 2

@@ -1,0 +1,145 @@
+"""How much each line of a log says about why something failed."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from itertools import pairwise
+
+from msgspec import Struct
+
+from corpus.lines import known_lines
+from kb import htcondor
+from kb.lines import HEADER, body, statements
+from kb.signatures import GAP, SOME, is_code, tokens
+
+FATAL, FAILURE, WARNING, CONSEQUENCE, PLAIN = 1.0, 0.7, 0.4, 0.25, 0.15
+RUN = 5  # tokens; shorter runs, such as "no such file", are in real errors too
+MOST_LINES = 20_000  # distinct lines of one text that are read with care
+
+VERDICT = re.compile(
+    rf"{htcondor.VERDICT}|(?:ERROR|FATAL|Error|error|Exception)(?: \d+)?: |Segmentation fault"
+)
+FAILURE_WORDS = frozenset(
+    """abnormal abort aborted aborting bad corrupt crash crashed denied died disconnected err errno
+    error errors exceeded exceeds exception expired fail failed failing fails failure fatal illegal
+    insufficient invalid killed malformed mismatch missing refused refusing rejected segfault
+    timeout unable unexpected unknown unreachable unrecognized unresolved unsupported""".split()  # noqa: SIM905
+)
+WARNING_WORDS = frozenset({"warning", "warn", "not", "no", "undefined"})
+FAILURE_PAIRS = frozenset(
+    {("can", "not"), ("could", "not"), ("not", "found"), ("no", "such"), ("not", "exist")}
+    | {("timed", "out"), ("not", "allowed"), ("not", "supported"), ("out", "of"), ("slots", "0")}
+)
+PERSONAL_WORDS = frozenset({"i", "me", "we", "our", "anyone", "thanks", "hi", "hello"})
+NEVER_VARIES = FAILURE_WORDS | WARNING_WORDS | htcondor.DECISIVE_WORDS
+# Cheap ways to tell that lines are repeats, and that a line may matter, for very long logs.
+VARYING_DIGITS = re.compile(r"(?<![a-z][ =])(?<!= )(?<!\d)\d++")
+ALARM = re.compile(r"(?i)err|fail|not|denied|invalid|exceed|hold|unable|reject|signal")
+
+
+class Line(Struct, frozen=True):
+    """One distinct line of a text."""
+
+    text: str  # as it first appears
+    tokens: tuple[str, ...]
+    count: int
+    position: int
+    severity: float  # by its wording alone
+    weight: float  # its severity, less whatever is known to be routine or a mere consequence
+
+    @property
+    def signature(self) -> str:
+        return " ".join(self.tokens)
+
+    @property
+    def is_error(self) -> bool:
+        return self.weight > WARNING
+
+
+class Phrases:
+    """Known lines, held as short runs of tokens so that they are recognised even when run on."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        signatures = {tokens(line) for line in lines} - {()}
+        self.fixed = NEVER_VARIES.union(*signatures)
+        self.runs = {
+            line[at : at + RUN] for line in signatures for at in range(max(1, len(line) - RUN + 1))
+        }
+        self.lengths: dict[tuple[str, ...], set[int]] = {}
+        for run in self.runs:
+            self.lengths.setdefault(run[:2], set()).add(len(run))
+
+    def unexplained(self, line: tuple[str, ...]) -> float:
+        """The share of a line that no known line accounts for."""
+        blurred = tuple([t if t in self.fixed or is_code(t) else GAP for t in line])
+        left = list(line)
+        for at in range(len(line)):
+            for length in self.lengths.get(blurred[at : at + 2], ()):
+                if blurred[at : at + length] in self.runs:
+                    left[at : at + length] = [GAP] * length
+        left = [token for token in left if token != GAP]
+        share = len(left) / (len(line) - line.count(GAP))
+        decides = not NEVER_VARIES.isdisjoint(left) or any(map(is_code, left))
+        return max(0.8, share) if decides else share
+
+
+@cache
+def _phrases() -> tuple[Phrases, Phrases]:
+    known = known_lines()
+    return Phrases(known.harmless), Phrases(known.harmless + known.consequences)
+
+
+def read(text: str) -> list[Line]:
+    """A text's distinct lines, in order. Repeats only add to a line's count."""
+    repeats: dict[str, list[str]] = {}
+    for line in statements(text):
+        repeats.setdefault(VARYING_DIGITS.sub("", body(line)), []).append(line)
+    groups = list(repeats.values())
+    if len(groups) > MOST_LINES:
+        groups = [group for group in groups if ALARM.search(group[0])]
+    found: dict[tuple[str, ...], tuple[str, int]] = {}
+    for group in groups:
+        first, count = found.get(signature := tokens(group[0]), (group[0], 0))
+        found[signature] = first, count + len(group)
+    found.pop((), None)
+    lines = []
+    for position, (signature, (line, count)) in enumerate(found.items()):
+        level = severity(line, signature)
+        lines.append(Line(line, signature, count, position, level, _weight(level, signature)))
+    return lines
+
+
+def severity(line: str, signature: tuple[str, ...]) -> float:
+    personal = not PERSONAL_WORDS.isdisjoint(signature) and not HEADER.match(line)
+    if VERDICT.search(line):
+        return FAILURE if personal else FATAL
+    if (
+        not FAILURE_WORDS.isdisjoint(signature)
+        or not FAILURE_PAIRS.isdisjoint(pairwise(signature))
+        or any(is_code(token) and token not in ("0", SOME) for token in signature)
+    ):
+        return CONSEQUENCE if personal else FAILURE
+    if personal:
+        return 0.0
+    return PLAIN if WARNING_WORDS.isdisjoint(signature) else WARNING
+
+
+def _weight(level: float, signature: tuple[str, ...]) -> float:
+    if not level:
+        return 0.0
+    harmless, harmless_or_consequence = _phrases()
+    weight = level * _ramp(harmless.unexplained(signature))
+    if weight > CONSEQUENCE:
+        return max(CONSEQUENCE, level * _ramp(harmless_or_consequence.unexplained(signature)))
+    return weight
+
+
+def _ramp(share: float) -> float:
+    """A stray word does not make a known line new, and a known phrase does not make one old."""
+    return min(1.0, max(0.0, (share - 0.1) / 0.3))
+
+
+def error_signatures(text: str) -> list[str]:
+    """The signatures of a text's errors, the most severe first."""
+    errors = [line for line in read(text) if line.is_error]
+    return [line.signature for line in sorted(errors, key=lambda line: -line.weight)]

@@ -1,0 +1,79 @@
+"""Signatures: log lines with what varies masked, and what decides the fault kept."""
+
+import re
+from functools import lru_cache
+
+from kb import htcondor
+from kb.lines import body
+
+GAP = "*"  # stands for anything that varies between two reports of one fault
+SOME = "1+"
+
+VARIABLE = re.compile(
+    r"""
+      \{[a-z_-]+\}                               # a field note's placeholder
+    | <?\w{2,9}://\S* | <\S*[:.]\S* | \S*[&?]\w+=\S*    # URLs, <ip:port?options>, their fragments
+    | (?<![\w.+-])[\w.+-]*+@[^\s'",;)]*           # user@host
+    | (?<![\w.~+-])(?:[A-Za-z]:(?=\\))?[\w.~+-]*+[/\\][^\s'",;()]*   # paths
+    | (?<![\w.-])\d++(?:[.:,-]\d++)++             # addresses, job ids, times, versions
+    | (?<![\w.-])[\w-]*+(?:\.[\w-]++)++(?<![A-Z])(?!\() # host and file names
+    | \b[xX]{3,}\b                               # redactions
+    """,
+    re.VERBOSE,
+)
+# Attributes and exceptions, such as TARGET.Memory, look like host names but for the capital.
+QUALIFIED_NAME = re.compile(
+    r"(?<![\w./\\@-])(?:[A-Za-z]++\.)++(?=[A-Z][a-z])|(?i:\b(?:target|my)\.)"
+)
+TOKEN = re.compile(r"\0|(?<!\w)-\d+\b|\w+(?:'t)?")
+NUMBER = re.compile(r"-?\d{1,10}|0x[0-9a-f]{1,8}")
+DIGITS = re.compile(r"\d+")
+# A number after one of these says which fault it is.
+CODE_WORDS = frozenset({"errno", "error", "status", "signal", "code", "subcode", "value", "rc"})
+CONTRACTIONS = {"can't": ("can", "not"), "cannot": ("can", "not"), "won't": ("will", "not")}
+
+
+def signature(line: str) -> str:
+    """Words and codes in lower case, separated by spaces."""
+    return " ".join(tokens(line))
+
+
+def tokens(line: str) -> tuple[str, ...]:
+    text = htcondor.WRAPPER.sub(" ", body(line.strip()))
+    for rule, spelling in htcondor.REWRITES:
+        text = rule.sub(spelling, text)
+    kept = [GAP]
+    for word in text.split():
+        for token in _word_tokens(word):
+            if is_code(token):
+                if kept[-1] == htcondor.COUNTED:
+                    token = token if token == "0" else SOME
+                elif kept[-1] not in CODE_WORDS:
+                    token = GAP
+            if token is not GAP or kept[-1] is not GAP:
+                kept.append(token)
+    return tuple(kept[1 : -1 if kept[-1] is GAP else None])
+
+
+def is_code(token: str) -> bool:
+    return token[0] in "-0123456789"
+
+
+@lru_cache(maxsize=1 << 16)
+def _word_tokens(word: str) -> tuple[str, ...]:
+    if len(word) > 200:
+        return (GAP,)
+    found: list[str] = []
+    for token in TOKEN.findall(VARIABLE.sub("\0", QUALIFIED_NAME.sub("", word))):
+        lower = token.lower()
+        if lower in CONTRACTIONS:
+            found += CONTRACTIONS[lower]
+        elif lower.endswith("n't"):
+            found += [lower[:-3] or GAP, "not"]
+        elif NUMBER.fullmatch(lower):
+            found.append(lower)
+        elif token[0].isupper() and "_" in token:  # a knob, such as SLOT1_EXECUTE
+            found.append(DIGITS.sub("", lower))
+        else:
+            found.append(GAP if token == "\0" or DIGITS.search(token) else lower)
+    return tuple(found)

@@ -1,0 +1,206 @@
+"""The index in tantivy, in the knowledge base's own folder."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import get_args
+
+import msgspec
+import tantivy
+from tantivy import Occur
+
+from kb import store
+from kb.errors import Unavailable
+from kb.records import Post
+from search import query as q
+from search.engine import Document, Stamp, State
+
+WRITER_MEMORY = 96_000_000  # bytes
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("id", tokenizer_name="raw", index_option="basic")
+    builder.add_integer_field("time", indexed=True, fast=True)
+    builder.add_bytes_field("profile", stored=True)
+    for name in get_args(q.TextField):
+        detail = "freq" if name == "lines" else "position"
+        builder.add_text_field(name, tokenizer_name="whitespace", index_option=detail)
+    for name in get_args(q.TagField):
+        builder.add_text_field(name, fast=True, tokenizer_name="raw", index_option="basic")
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+class Head(msgspec.Struct, frozen=True):
+    """The file that names the whole index. Replacing it is what publishes a new one."""
+
+    stamp: Stamp
+    generation: str  # a folder
+    statistics: str  # a file in it
+
+
+class Embedded:
+    holds_posts = False
+
+    def __init__(self, db: Path) -> None:
+        self.db = db
+        self.folder = db / "index"
+        self.opened: tuple[Head, EmbeddedView] | None = None
+
+    def _head(self) -> Head | None:
+        try:
+            return msgspec.json.decode((self.folder / "head.json").read_bytes(), type=Head)
+        except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError):
+            return None
+
+    def stamp(self) -> Stamp | None:
+        head = self._head()
+        return head.stamp if head and (self.folder / head.generation).is_dir() else None
+
+    def view(self) -> "EmbeddedView | None":
+        while head := self._head():
+            if (opened := self.opened) and opened[0] == head:
+                return opened[1]
+            try:
+                with _faults():
+                    self.opened = head, EmbeddedView(self.db, self.folder / head.generation, head)
+            except Unavailable:
+                if self._head() == head:  # else a writer has just replaced it
+                    raise
+        return None
+
+    def update(
+        self, changes: Iterable[Document | str], state: Callable[[], State], fresh: bool
+    ) -> None:
+        head = None if fresh else self._head()
+        generation = self.folder / (head.generation if head else os.urandom(6).hex())
+        generation.mkdir(parents=True, exist_ok=True)
+        with _faults():
+            writer = tantivy.Index(SCHEMA, str(generation)).writer(WRITER_MEMORY, 1)
+            for change in changes:
+                if head:
+                    gone = change if isinstance(change, str) else change.id
+                    writer.delete_documents_by_term("id", gone)
+                if isinstance(change, Document):
+                    writer.add_document(_document(change))
+            writer.commit()
+            writer.wait_merging_threads()
+        self._publish(generation, state())
+
+    def _publish(self, generation: Path, state: State) -> None:
+        import shutil
+
+        statistics = generation / f"{os.urandom(6).hex()}.statistics"
+        _write_durably(statistics, state.statistics)
+        head = Head(state.stamp, generation.name, statistics.name)
+        _write_durably(self.folder / "head.new", msgspec.json.encode(head))
+        (self.folder / "head.new").replace(self.folder / "head.json")
+        for old in set(generation.glob("*.statistics")) - {statistics}:
+            old.unlink()
+        for old in set(self.folder.glob("*/")) - {generation}:
+            shutil.rmtree(old)
+
+
+def _write_durably(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _faults() -> Iterator[None]:
+    """tantivy reports a damaged file or a full disk as a ValueError."""
+    try:
+        yield
+    except (ValueError, FileNotFoundError) as error:
+        advice = "`condor-kb reindex` builds it again"
+        raise Unavailable(f"cannot use the index ({advice}): {error}") from error
+
+
+def _document(source: Document) -> tantivy.Document:
+    document = tantivy.Document()
+    document.add_text("id", source.id)
+    document.add_integer("time", source.time)
+    document.add_bytes("profile", source.profile)
+    for field, text in source.text.items():
+        document.add_text(field, text)
+    for tag, values in source.tags.items():
+        for value in values:
+            document.add_text(tag, value)
+    return document
+
+
+class EmbeddedView:
+    def __init__(self, db: Path, generation: Path, head: Head) -> None:
+        self.db = db
+        self.state = State(head.stamp, (generation / head.statistics).read_bytes())
+        index = tantivy.Index.open(str(generation))
+        index.config_reader("manual")
+        self.searcher = index.searcher()
+
+    def candidates(self, queries: Sequence[tuple[q.Query, int]]) -> list[bytes]:
+        with _faults():
+            addresses = {
+                (address.segment_ord, address.doc): address
+                for query, limit in queries
+                for _, address in self.searcher.search(_native(query), limit, count=False).hits
+            }
+            return [self.searcher.doc(address)["profile"][0] for address in addresses.values()]
+
+    def page(
+        self, query: q.Query, offset: int, limit: int, newest_first: bool
+    ) -> tuple[int, list[bytes]]:
+        order = "time" if newest_first else None
+        with _faults():
+            found = self.searcher.search(_native(query), limit, True, order, offset)
+            profiles = [self.searcher.doc(address)["profile"][0] for _, address in found.hits]
+        return found.count, profiles  # type: ignore[attr-defined]  # missing from the stub
+
+    def counts(self, field: q.TagField, query: q.Query, limit: int) -> dict[str, int]:
+        request = {"values": {"terms": {"field": field, "size": limit}}}
+        with _faults():
+            buckets = self.searcher.aggregate(_native(query), request)["values"]["buckets"]
+        return {bucket["key"]: bucket["doc_count"] for bucket in buckets}
+
+    def posts(self, post: str) -> list[Post]:
+        with store.reading(self.db) as held:
+            return held.posts(thread) if (thread := held.thread_of(post)) else []
+
+
+def _native(query: q.Query) -> tantivy.Query:
+    build = tantivy.Query
+    match query:
+        case q.Terms(field, weights):
+            return build.boolean_query(
+                [
+                    (Occur.Should, build.boost_query(build.term_query(SCHEMA, field, t, "freq"), w))
+                    for t, w in weights.items()
+                ]
+            )
+        case q.Phrase(field, (term,)):
+            return build.term_query(SCHEMA, field, term, "freq")
+        case q.Phrase(field, terms):
+            return build.phrase_query(SCHEMA, field, list(terms))
+        case q.Prefix(field, start):
+            return build.regex_query(SCHEMA, field, re.escape(start) + ".*")
+        case q.Tag(tag, value):
+            return build.term_query(SCHEMA, tag, value, "basic")
+        case q.Period(start, end):
+            first = q.UNDATED if start is None else start
+            last = -q.UNDATED if end is None else end - 1
+            return build.range_query(SCHEMA, "time", tantivy.FieldType.Integer, first, last)
+        case q.Either(parts):
+            return build.boolean_query([(Occur.Should, _native(part)) for part in parts])
+        case q.Every(scored, filters, without):
+            needed = [_native(part) for part in scored]
+            needed += [build.const_score_query(_native(part), 0.0) for part in filters]
+            return build.boolean_query(
+                [(Occur.Must, part) for part in needed or [build.all_query()]]
+                + [(Occur.MustNot, _native(part)) for part in without]
+            )

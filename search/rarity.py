@@ -1,0 +1,51 @@
+"""How many messages hold each word and each piece of a log line.
+
+Counts are kept by hash in one array, so that ranking looks up thousands at once, the same for both
+engines. They count messages, not threads: messages never change, so counts only ever grow.
+"""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+Hashes: TypeAlias = NDArray[np.uint32]
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+
+HALF = 1 << 20  # counts of words come first, then those of lines' features
+MESSAGES = 2 * HALF  # the last count is that of all messages
+
+
+def word_hashes(words: Iterable[str]) -> Hashes:
+    return np.fromiter(map(crc32, map(str.encode, words)), np.uint32) & np.uint32(~HALF & 0xFFFFFFFF)
+
+
+def slots(hashes: Hashes) -> Hashes:
+    return hashes & np.uint32(2 * HALF - 1)
+
+
+class Rarity:
+    def __init__(self, stored: bytes | None = None) -> None:
+        self.counts = np.zeros(MESSAGES + 1, np.uint32)
+        if stored:
+            self.counts += np.frombuffer(stored, "<u4")
+
+    def add(self, hashes: Hashes, messages: int) -> None:
+        """Count these messages, given the distinct hashes of each, one after another."""
+        np.add.at(self.counts, slots(hashes), np.uint32(1))
+        self.counts[MESSAGES] += messages
+
+    def count(self, hashes: Hashes) -> Hashes:
+        return self.counts.take(slots(hashes))
+
+    def idf(self, hashes: Hashes) -> Floats:
+        """From near 0, for what is everywhere, to 1 for what is nowhere."""
+        total = int(self.counts[MESSAGES]) + 2
+        idf: Floats = 1 - np.log1p(self.count(hashes), dtype=np.float64) / np.log(total)
+        return np.maximum(idf, 0.02)
+
+    def to_bytes(self) -> bytes:
+        return self.counts.astype("<u4").tobytes()
