@@ -103,9 +103,13 @@ class Store:
             " sum(id = thread) FROM messages GROUP BY 1, 2 ORDER BY 1, 2"
         ).fetchall()
 
-    def failures(self) -> list[tuple[str, str, str]]:
-        """Source, position and reason of what could not be read."""
-        return self.db.execute("SELECT source, position, reason FROM failures").fetchall()
+    def failures(self, source: str | None = None) -> list[tuple[str, str, str]]:
+        """Source, position and reason of what could not be read, in one source or in all."""
+        return self.db.execute(
+            "SELECT source, position, reason FROM failures WHERE source = coalesce(?, source)"
+            " ORDER BY source, length(position), position",
+            [source],
+        ).fetchall()
 
 
 @contextmanager

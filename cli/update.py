@@ -1,0 +1,31 @@
+"""Joins the steps of every change: write to the store, then bring the index up to it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from cli.progress import progress
+from kb.writer import Writer, writing
+
+
+@contextmanager
+def updating(db: Path, engine: str | None) -> Iterator[Writer]:
+    """Be the one writer. What was written is searchable after a clean exit."""
+
+    def say_waiting() -> None:
+        click.echo(f"Waiting for another condor-kb to finish writing to {db} ...", err=True)
+
+    with writing(db, say_waiting) as writer:
+        yield writer
+        publish(writer, db, engine)
+
+
+def publish(writer: Writer, db: Path, engine: str | None) -> None:
+    """The store commits first, so if the index fails nothing is lost and it catches up later."""
+    writer.commit()
+    from search.index import refresh
+
+    with progress("Indexing") as report:
+        refresh(db, engine, report)

@@ -1,0 +1,68 @@
+"""HTML as the plain text that its writer would have sent."""
+
+import re
+
+from lxml import etree
+
+HIDDEN = frozenset({"head", "script", "style", "title"})
+PARAGRAPHS = frozenset({"p", "pre", "blockquote", "table", "ul", "ol", "h1", "h2", "h3", "h4"})
+LINES = PARAGRAPHS | {"div", "li", "tr", "dt", "dd", "hr", "h5", "h6"}
+DEEPEST_QUOTE = 20  # keeps the text linear in the size of the markup
+SPACES = re.compile(r"[ \t\n\r\f]+")
+
+
+def html_to_text(html: str) -> str:
+    """Keeps line breaks and preformatted text, and marks each blockquote with ">"."""
+    parser = etree.HTMLParser(target=Typist(), huge_tree=True)
+    parser.feed(html or " ")
+    return str(parser.close())
+
+
+class Typist:
+    """Takes the parser's events, so no tree is built and depth costs nothing."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.line: list[str] = []
+        self.hidden = self.quoted = self.preformatted = 0
+
+    def start(self, tag: str, attributes: object) -> None:
+        if tag == "br":
+            self._end_line()
+        elif tag in {"td", "th"}:
+            self.data(" ")
+        self._cross(tag, 1)
+
+    def end(self, tag: str) -> None:
+        self._cross(tag, -1)
+
+    def _cross(self, tag: str, step: int) -> None:
+        if tag in LINES and self.line:
+            self._end_line()
+        if tag in PARAGRAPHS and step < 0 and self.lines and self.lines[-1].strip("> "):
+            self._end_line()
+        self.hidden += step * (tag in HIDDEN)
+        self.quoted += step * (tag == "blockquote")
+        self.preformatted += step * (tag == "pre")
+
+    def data(self, text: str) -> None:
+        if self.hidden:
+            return
+        if not self.preformatted:
+            text = SPACES.sub(" ", text)
+            if not self.line or self.line[-1].endswith(" "):
+                text = text.lstrip(" ")
+        for number, piece in enumerate(text.split("\n")):
+            if number:
+                self._end_line()
+            if piece:
+                self.line.append(piece)
+
+    def _end_line(self) -> None:
+        marks = "> " * min(self.quoted, DEEPEST_QUOTE)
+        self.lines.append((marks + "".join(self.line).replace("\xa0", " ")).rstrip())
+        self.line = []
+
+    def close(self) -> str:
+        self._end_line()
+        return "\n".join(self.lines).strip("\n")

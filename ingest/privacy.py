@@ -1,0 +1,126 @@
+"""Which of a source's mail is a list's, so that private mail is never published by accident."""
+
+import re
+from collections import Counter
+
+from msgspec import Struct
+
+from ingest import headers, lists
+from kb.errors import KbError
+from kb.text import decode
+
+CLIENT_HEADERS = frozenset({b"x-gmail-labels", b"x-gm-thrid", b"x-mozilla-status"})
+DELIVERY_HEADERS = frozenset({b"received", b"delivered-to"})
+RELAY_HEADERS = frozenset({b"list-post", b"mailing-list", b"x-mailing-list", b"x-beenthere"})
+LOCAL_PART = re.compile(r"(?<![\w.+-])([\w.+-]++)(?:@| at )")
+MOST_SHOWN = 20
+
+
+class Marks(Struct, frozen=True, array_like=True):
+    """What a mail's headers say about where it comes from."""
+
+    list_id: str = ""
+    tag: str = ""
+    sent_to: str | None = None  # the wanted or tagged list; None if no recipient is given
+    delivered: bool = False  # it came through mail servers, and shows no sign of a list's
+    kept: bool = False  # by a person's mail program
+
+    def is_of(self, list_id: str) -> bool:
+        """A private reply keeps the tag, so it counts only where recipients were left out."""
+        if self.list_id:
+            return self.list_id == list_id
+        return lists.from_id(list_id) == (self.tag if self.sent_to is None else self.sent_to)
+
+
+Tally = Counter[Marks]
+
+
+def marks(fields: dict[bytes, bytes], wanted: str) -> Marks:
+    tag = lists.from_subject(headers.words(decode(fields.get(b"subject", b""))))
+    sent_to = None
+    if named := b",".join(fields[name] for name in (b"to", b"cc") if name in fields):
+        recipients = set(map(lists.canonical, LOCAL_PART.findall(decode(named))))
+        sent_to = next((name for name in (lists.from_id(wanted), tag) if name in recipients), "")
+    return Marks(
+        lists.identify(decode(fields[b"list-id"])) if b"list-id" in fields else "",
+        tag,
+        sent_to,
+        delivered=not DELIVERY_HEADERS.isdisjoint(fields) and RELAY_HEADERS.isdisjoint(fields),
+        kept=not CLIENT_HEADERS.isdisjoint(fields),
+    )
+
+
+class Choice(Struct, frozen=True, array_like=True):
+    """What to take from a source, and the name to file it under."""
+
+    name: str
+    only: str = ""  # the one list whose mail is taken; empty to take everything
+    strict: bool = False  # only its List-Id will do: a draft is addressed to the list too
+
+    def admits(self, mail: Marks) -> bool:
+        if self.strict:
+            return mail.list_id == self.only
+        return not self.only or mail.is_of(self.only)
+
+    def discreet(self, mail: Marks) -> Marks:
+        """What may be stored about a mail, which names nothing if it was left out."""
+        if self.admits(mail):
+            return mail
+        other_list = "another list" if mail.list_id else ""
+        return Marks(other_list, "", mail.sent_to and "", mail.delivered, mail.kept)
+
+
+def choose(source: str, tally: Tally, wanted: str) -> Choice:
+    """Decide on a whole source. Raises for a mailbox, unless `wanted` names the list to take."""
+    ids = {mail.list_id for mail in tally} - {""}
+    found = lists_found(tally, ids)
+    commonest = max(found, key=found.__getitem__, default="")
+    reason = suspicion(tally, ids, commonest)
+    if not reason and not (wanted and ids):
+        return Choice(wanted or lists.from_id(commonest) or common_tag(tally), commonest)
+
+    meant = [name for name in found if wanted in {name, lists.from_id(name)}]
+    if len(meant) == 1:
+        return Choice(lists.from_id(meant[0]), meant[0], strict=bool(reason) and meant[0] in ids)
+    if wanted:
+        reason = f"has {'several lists named' if meant else 'no mail of the list'} {wanted}"
+    shown = ", ".join(f"{name} ({count:,})" for name, count in found.most_common(MOST_SHOWN))
+    raise KbError(
+        f"{source} {reason}, so nothing was stored."
+        f" Name the list to take with --list NAME. Lists found: {shown or 'none'}"
+    )
+
+
+def lists_found(tally: Tally, ids: set[str]) -> Counter[str]:
+    """Each list's mail, by its List-Id or else by the name that it was sent to."""
+    by_name = {lists.from_id(list_id): list_id for list_id in sorted(ids)}
+    found: Counter[str] = Counter()
+    for mail, count in tally.items():
+        if name := mail.list_id or by_name.get(mail.sent_to or "", mail.sent_to):
+            found[name] += count
+    return found
+
+
+def suspicion(tally: Tally, ids: set[str], commonest: str) -> str:
+    """Why this is not one list's archive, if it is not."""
+    if any(mail.kept for mail in tally):
+        return "is someone's own mailbox (it has Gmail's or Thunderbird's headers)"
+    if len(ids) > 1:
+        return "mixes several lists"
+    others = sum(
+        count
+        for mail, count in tally.items()
+        if (not mail.is_of(commonest) if commonest else mail.delivered)
+    )
+    if others and 2 * others >= tally.total():
+        share = f"{others:,} of {tally.total():,} messages are not list mail"
+        return f"looks like someone's own mailbox ({share})"
+    return ""
+
+
+def common_tag(tally: Tally) -> str:
+    """The tag on most subjects. Rarer ones, such as [Windows], name no list."""
+    tags: Counter[str] = Counter()
+    for mail, count in tally.items():
+        tags[mail.tag] += count
+    return next((tag for tag, count in tags.items() if 2 * count > tally.total()), "")
