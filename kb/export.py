@@ -3,7 +3,7 @@
 from msgspec import Struct, field
 
 from kb.records import Post, Status, Thread
-from kb.signatures import error_signatures
+from kb.severity import error_signatures
 
 
 class Problem(Struct, frozen=True):
