@@ -27,7 +27,9 @@ REWRITES = (
     (re.compile(r"^\[\d+\] +(\d+) "), r"slots \1 "),
     (re.compile(r"^(\d+) (?=(?:slots )?(?:are|reject|match|would)\b)"), r"slots \1 "),
     (re.compile(r"\b([A-Z]{3,}):(\d{3,4}):"), r"\1 code \2 "),
-    (re.compile(r"( point|(?:as|by|for) user|\b(?:owner|user)=) ?(?!nobody|root)\w\S*"), r"\1 0.0"),
+    (re.compile(r"( point|(?:as|by|for) user|\b(?:owner|user)=) ?(?!nobody|root)\w\S*"), r"\1 {name}"),
+    (re.compile(r"/_condor_(stdout|stderr)\b"), r"/ _condor_\1"),
+    (re.compile(r"\\r(?=')|\^M"), " carriage_return "),
 )
 COUNTED = "slots"  # of the number after this word, only whether it is zero matters
 DECISIVE_WORDS = frozenset({"nobody", "root"})

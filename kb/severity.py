@@ -13,7 +13,9 @@ from kb.lines import HEADER, body, statements
 from kb.signatures import GAP, SOME, is_code, tokens
 
 FATAL, FAILURE, WARNING, CONSEQUENCE, PLAIN = 1.0, 0.7, 0.4, 0.25, 0.15
-RUN = 5  # tokens; shorter runs, such as "no such file", are in real errors too
+MOSTLY = (
+    0.8  # of a known line must be there: its parts, like "no such file", are in real errors too
+)
 MOST_LINES = 20_000  # distinct lines of one text that are read with care
 
 VERDICT = re.compile(
@@ -57,30 +59,39 @@ class Line(Struct, frozen=True):
 
 
 class Phrases:
-    """Known lines, held as short runs of tokens so that they are recognised even when run on."""
+    """Known lines, recognised also with other names in them, or run on into their neighbours."""
 
     def __init__(self, lines: Iterable[str]) -> None:
-        signatures = {tokens(line) for line in lines} - {()}
-        self.fixed = NEVER_VARIES.union(*signatures)
-        self.runs = {
-            line[at : at + RUN] for line in signatures for at in range(max(1, len(line) - RUN + 1))
-        }
-        self.lengths: dict[tuple[str, ...], set[int]] = {}
-        for run in self.runs:
-            self.lengths.setdefault(run[:2], set()).add(len(run))
+        self.holders: dict[tuple[str, str], list[int]] = {}
+        self.needed: list[float] = []
+        for n, signature in enumerate({tokens(line) for line in lines} - {()}):
+            pairs = set(_pairs(signature).values())
+            self.needed.append(MOSTLY * len(pairs))
+            for pair in pairs:
+                self.holders.setdefault(pair, []).append(n)
 
     def unexplained(self, line: tuple[str, ...]) -> float:
         """The share of a line that no known line accounts for."""
-        blurred = tuple([t if t in self.fixed or is_code(t) else GAP for t in line])
+        places: dict[int, list[int]] = {}
+        pairs = _pairs(line)
+        for at, pair in pairs.items():
+            for n in self.holders.get(pair, ()):
+                places.setdefault(n, []).append(at)
         left = list(line)
-        for at in range(len(line)):
-            for length in self.lengths.get(blurred[at : at + 2], ()):
-                if blurred[at : at + length] in self.runs:
-                    left[at : at + length] = [GAP] * length
+        for n, found in places.items():
+            if len(found) >= self.needed[n] and len({pairs[at] for at in found}) >= self.needed[n]:
+                for at in found:
+                    left[at : at + 2] = GAP, GAP
         left = [token for token in left if token != GAP]
         share = len(left) / (len(line) - line.count(GAP))
         decides = not NEVER_VARIES.isdisjoint(left) or any(map(is_code, left))
         return max(0.8, share) if decides else share
+
+
+def _pairs(line: tuple[str, ...]) -> dict[int, tuple[str, str]]:
+    """Neighbouring words by position, or for a line with none, its lone words."""
+    pairs = {at: pair for at, pair in enumerate(pairwise(line)) if GAP not in pair}
+    return pairs or {at: (token, GAP) for at, token in enumerate(line) if token != GAP}
 
 
 @cache

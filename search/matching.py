@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kb.signatures import GAP, is_code
 from search.rarity import HALF, Floats, Hashes, Indices, Rarity
@@ -16,7 +17,7 @@ UNCONFIRMED = 0.8  # or when only the known line gives one
 
 
 def features(tokens: Sequence[str]) -> list[int]:
-    """Hashes of a signature's words, and of its pairs of neighbours. A code counts only in a pair."""
+    """Hashes of a signature's words, and of pairs of neighbours. Codes count only in pairs."""
     words = [_hash(token) for token in tokens if token != GAP and not is_code(token)]
     pairs = [
         _hash(f"{a} {b}") | PAIR | is_code(b) for a, b in pairwise(tokens) if a != GAP and b != GAP
@@ -55,18 +56,30 @@ class Lines(NamedTuple):
         return cls.packed(hashes, [len(line) for line in lines], rarity)
 
 
-class Overlap(NamedTuple):
+class Matches(NamedTuple):
     """The pairs of a pasted line and a known line that share much, one pair at each index."""
 
     pasted: Indices
     known: Indices
+    likeness: Floats  # from 0 to 1
     shared: Floats  # the rarity of what they share, summed
-    of_pasted: Floats  # as a share of each line
-    of_known: Floats
-    agreement: Floats  # of their codes
+
+    @property
+    def strength(self) -> Floats:
+        """Likeness, less for lines too short or too common to pin a fault down."""
+        return self.likeness * self.shared / (self.shared + 0.5)
+
+    def where(self, keep: NDArray[np.bool] | Indices) -> "Matches":
+        return Matches(self.pasted[keep], self.known[keep], self.likeness[keep], self.shared[keep])
 
 
-def totals(groups: Indices, values: Floats | Hashes, size: int) -> Floats:
+def greatest(groups: Indices, values: Floats, size: int) -> Floats:
+    found = np.zeros(size)
+    np.maximum.at(found, groups, values)
+    return found
+
+
+def totals(groups: Indices, values: NDArray[Any], size: int) -> Floats:
     return np.bincount(groups, values, size).astype(np.float64, copy=False)
 
 
@@ -83,17 +96,28 @@ def join(few: Hashes, many: Hashes) -> tuple[Indices, Indices]:
     return order[np.repeat(first, count) + within], np.repeat(maybe, count)
 
 
-def overlap(pasted: Lines, known: Lines) -> Overlap:
+def match(pasted: Lines, known: Lines, fragments: bool = False) -> Matches:
+    """With `fragments`, a known line may be only the telling part of a pasted one."""
     here, there = join(pasted.hashes, known.hashes)
     width = len(known.mass)
     cell = pasted.line[here] * width + known.line[there]
     sums = totals(cell, pasted.weights[here], len(pasted.mass) * width)
-    floor = 0.3 * np.minimum.outer(pasted.mass, known.mass).ravel()
-    cells = np.flatnonzero(sums > floor)
+    cells = np.flatnonzero(sums > 0.3 * np.minimum.outer(pasted.mass, known.mass).ravel())
     i, j = np.divmod(cells, max(width, 1))
+    shared = sums[cells]
+    of_pasted, of_known = shared / pasted.mass[i], shared / known.mass[j]
+    if fragments:
+        likeness = of_known**1.5 * of_pasted**0.15
+    else:  # either line may have been cut short, or run on into the next
+        likeness = np.maximum(of_pasted, of_known) * np.minimum(of_pasted, of_known) ** 0.5
+
     coded = np.sort(cell[(pasted.hashes[here] & CODE) > 0])
     codes = coded.searchsorted(cells, "right") - coded.searchsorted(cells)
     missing, extra = known.codes[j] > codes, pasted.codes[i] > codes
     agreement = np.where(missing, np.where(extra, CONFLICT, UNCONFIRMED), 1.0)
-    shared = sums[cells]
-    return Overlap(i, j, shared, shared / pasted.mass[i], shared / known.mass[j], agreement)
+    return Matches(i, j, likeness * agreement, shared)
+
+
+def index_terms(hashes: Sequence[int]) -> list[str]:
+    """Engines find lines by their pairs of words; single words are in the text already."""
+    return [f"{feature:x}" for feature in hashes if feature & PAIR]

@@ -20,7 +20,9 @@ MESSAGES = 2 * HALF  # the last count is that of all messages
 
 
 def word_hashes(words: Iterable[str]) -> Hashes:
-    return np.fromiter(map(crc32, map(str.encode, words)), np.uint32) & np.uint32(~HALF & 0xFFFFFFFF)
+    return np.fromiter(map(crc32, map(str.encode, words)), np.uint32) & np.uint32(
+        ~HALF & 0xFFFFFFFF
+    )
 
 
 def slots(hashes: Hashes) -> Hashes:
