@@ -9,6 +9,8 @@ from cli.progress import progress
 from cli.update import updating
 from ingest import pipeline, sources
 
+MOST_NAMED = 10
+
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
@@ -30,8 +32,10 @@ def ingest(paths: tuple[Path, ...], list_name: str, db: Path, engine: str | None
     with sources.opened(paths) as opened, updating(db, engine) as writer:
         with progress("Reading") as advance:
             report = pipeline.ingest(writer, opened, list_name, advance)
-        for name in report.skipped:
+        for name in report.skipped[:MOST_NAMED]:
             click.echo(f"Skipped {name}: unknown format", err=True)
+        if more := len(report.skipped[MOST_NAMED:]):
+            click.echo(f"Skipped {more:,} more of unknown format", err=True)
         for failure in report.failures:
             click.echo(f"Error: {failure}", err=True)
     known = report.known + report.unchanged

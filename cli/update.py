@@ -8,6 +8,8 @@ import click
 
 from cli.progress import progress
 from kb.writer import Writer, writing
+from search.engine import open_engine
+from search.index import refresh
 
 
 @contextmanager
@@ -25,7 +27,5 @@ def updating(db: Path, engine: str | None) -> Iterator[Writer]:
 def publish(writer: Writer, db: Path, engine: str | None) -> None:
     """The store commits first, so if the index fails nothing is lost and it catches up later."""
     writer.commit()
-    from search.index import refresh
-
     with progress("Indexing") as report:
-        refresh(db, engine, report)
+        refresh(db, open_engine(db, engine), report)

@@ -8,6 +8,7 @@ from typing import Literal
 
 from ingest import copied, headers, mbox, mime, streams
 from ingest.mbox import Entry
+from ingest.sources import MAILDIR_FOLDERS
 from kb.records import Message
 from kb.text import decode
 
@@ -20,12 +21,13 @@ HTML = re.compile(rb"<(?:!--|!doctype html|html|head|body|meta|title|\?xml)", re
 MESSAGE_PAGE = re.compile(rb"<!--(?:X-Subject:|X-Body-of-Message|beginarticle)")
 TITLE = re.compile(rb"<!--X-Subject:([^\n]*)-->|<title>([^<]*+)", re.IGNORECASE)
 OTHER_HEADERS = frozenset({b"date", b"received", b"to"})
-ASSET_SUFFIXES = frozenset({".css", ".js", ".svg", ".msf"})
+IMAGE = re.compile(rb"\x89PNG|GIF8[79]a|\xff\xd8\xff|RIFF....WEBP|\x00\x00\x01\x00", re.DOTALL)
+ASSET_SUFFIXES = frozenset({".css", ".js", ".svg", ".msf"})  # the last is Thunderbird's index
 
 
 def detect(path: Path) -> Format:
     with path.open("rb") as stream:
-        head = streams.head(stream, HEAD_SIZE).lstrip()
+        head = streams.head(stream, HEAD_SIZE, whole=False).lstrip()
     if not head:
         return "empty"
     if mbox.is_mbox(head):
@@ -35,9 +37,17 @@ def detect(path: Path) -> Format:
         return "mail"
     if HTML.match(head):
         return "page" if MESSAGE_PAGE.search(head) else "asset"
-    if mime.BINARY.match(head) or path.suffix.lower() in ASSET_SUFFIXES:
+    if IMAGE.match(head) or path.suffix.lower() in ASSET_SUFFIXES:
         return "asset"
-    return "copied" if copied.read(decode(head)) else "unknown"
+    if not mime.BINARY.match(head) and copied.read(decode(head)):
+        return "copied"
+    # A damaged mail must be reported, not passed over.
+    return "mail" if path.suffix.lower() == ".eml" or in_maildir(path) else "unknown"
+
+
+def in_maildir(path: Path) -> bool:
+    folders = [path.parent.parent / name for name in MAILDIR_FOLDERS]
+    return path.parent in folders and all(folder.is_dir() for folder in folders)
 
 
 def entries(path: Path, kind: Format) -> Iterator[Entry]:

@@ -12,7 +12,7 @@ from kb.text import decode
 LONGEST_VALUE = 2000  # of a header that people read; the rest is dropped
 MOST_REFERENCES = 50  # the nearest ones are enough to join a thread
 
-HEAD = re.compile(rb"(?:(?:[!-9;-~]{1,80}+[ \t]?:|[ \t]++\S|>?From )[^\n]*+(?:\n|\Z))*+")
+HEAD = re.compile(rb"(?:(?:[!-9;-~]{1,80}+[ \t]?:|[ \t]|>?From )[^\n]*+(?:\n|\Z))*+")
 FIELD = re.compile(rb"^([!-9;-~]{1,80}+)[ \t]?:([^\n]*+(?:\n[ \t][^\n]*+)*+)", re.MULTILINE)
 
 
@@ -45,7 +45,7 @@ def _decode_run(run: re.Match[str]) -> str:
 NAME_THEN_ADDRESS = re.compile(r"(?P<name>.*)<(?P<address>[^<>]*+)>[^<>]*+")
 ADDRESS_THEN_NAME = re.compile(r"(?P<address>[^()]*+)\((?P<name>.*)\)")  # Pipermail's form
 LIST_SUFFIX = re.compile(r" via [\w.-]+$")  # added by lists that send under their own address
-DOMAIN = re.compile(r"(?:@| at ).*")
+DOMAIN = re.compile(r"(?<=.)(?:@| at ).*")
 
 
 def sender(value: str) -> tuple[str, str]:

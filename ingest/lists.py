@@ -6,6 +6,7 @@ from kb.identity import LEAD
 
 RENAMED = {"condor-users": "htcondor-users", "condor-devel": "htcondor-devel"}
 TAG = re.compile(r"\[([a-z][\w.+-]{1,39})\]", re.IGNORECASE)
+NAME_PART = re.compile(r"[\w.+-]+")
 OTHER_TAGS = frozenset({"ext", "extern", "external", "patch", "solved", "spam"})
 
 
@@ -17,7 +18,7 @@ def canonical(name: str) -> str:
 
 def identify(list_id: str) -> str:
     """The id in "Any words <name.example.org>". A list's address, or its name, will do too."""
-    whole = list_id.rpartition("<")[2].strip("> \t\n").replace("@", ".").lower()
+    whole = "-".join(NAME_PART.findall(list_id.rpartition("<")[2].replace("@", ".").lower()))[:255]
     # HTCondor's lists have changed hosts; any other name at two hosts is two lists.
     return from_id(whole) if from_id(whole) in RENAMED.values() else whole
 

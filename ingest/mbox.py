@@ -59,8 +59,12 @@ def split(blocks: Iterable[bytes]) -> Iterator[Entry]:
 def _cut(blocks: Iterable[bytes]) -> Iterator[tuple[bytes, re.Match[bytes] | None]]:
     """The stream in pieces, each with the separator that ends it, if one does."""
     blocks, buffer, more = filter(None, blocks), b"\n", True
+    damage = None
     while more:
-        block = next(blocks, b"")
+        try:
+            block = next(blocks, b"")
+        except mime.Unreadable as error:  # the whole messages before it are still good
+            block, damage = b"", error
         buffer, start, more = buffer + block, 0, bool(block)
         settled = len(buffer) - REACH * more
         for separator in SEPARATOR.finditer(buffer):
@@ -71,6 +75,8 @@ def _cut(blocks: Iterable[bytes]) -> Iterator[tuple[bytes, re.Match[bytes] | Non
         end = max(start, settled)
         yield buffer[start:end], None
         buffer = buffer[end:]
+    if damage:
+        raise damage
 
 
 def parse(entry: Entry) -> Message:

@@ -57,7 +57,7 @@ def body_text(fields: dict[bytes, bytes], body: bytes) -> str:
     kind, encoding = (fields.get(name, b"") for name in CONTENT_HEADERS)
     plain = PLAIN_TYPE.fullmatch(kind)
     if plain and encoding.strip().lower() in {b"", b"7bit", b"8bit"}:
-        return decode(body, plain[1] and plain[1].decode())  # ten times as fast as the parser
+        return decode(body, (plain[1] or b"").decode())  # ten times as fast as the parser
     head = [
         b"%s: %s\n" % (name, fields[name].strip()) for name in CONTENT_HEADERS if name in fields
     ]

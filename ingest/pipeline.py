@@ -1,7 +1,6 @@
 """From files to the store: workers parse, and one writer stores."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from ingest.privacy import Choice
 from ingest.sources import Source
 from ingest.survey import Job
 from kb.records import Message
+from kb.store import Failure
 from kb.workers import in_parallel
 from kb.writer import Writer
 
@@ -23,15 +23,6 @@ BATCH_BYTES = 2**21
 COMMIT_SECONDS = 3
 WHOLE_FILE = ""  # as a position
 UNKNOWN = "unknown format: not mail, an archive's message page or a copied post"
-
-
-class Failure(NamedTuple):
-    source: str
-    position: str
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{', '.join(filter(None, (self.source, self.position)))}: {self.reason}"
 
 
 @dataclass
@@ -92,7 +83,7 @@ def ingest(
             last_commit = time.monotonic()
         progress(done, total)
     names = {job.file.name for job in jobs}
-    report.failures = [Failure(*row) for row in writer.failures() if row[0] in names]
+    report.failures = [failure for failure in writer.failures() if failure.source in names]
     note_unknown(report, sources, {job.file.name: job for job in jobs})
     return report
 

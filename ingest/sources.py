@@ -77,4 +77,4 @@ def _walk(top: Path) -> Iterator[File]:
 
 
 def _printable(path: Path) -> str:
-    return str(path).encode(errors="backslashreplace").decode()
+    return str(path) if str(path).isprintable() else repr(str(path))

@@ -38,11 +38,15 @@ def _start(stream: BufferedIOBase) -> bytes:
     return start
 
 
-def head(stream: BufferedIOBase, size: int) -> bytes:
-    """The first `size` bytes of the content, or all of it if it is shorter."""
+def head(stream: BufferedIOBase, size: int, whole: bool = True) -> bytes:
+    """At most `size` bytes from the start. Unless they must be `whole`, damage just ends them."""
     found = bytearray()
-    for block in blocks(stream):
-        found += block
-        if len(found) >= size:
-            break
+    try:
+        for block in blocks(stream):
+            found += block
+            if len(found) >= size:
+                break
+    except Unreadable:
+        if whole or not found:
+            raise
     return bytes(found[:size])

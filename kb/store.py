@@ -1,5 +1,6 @@
 """Opening and reading the SQLite store, from which everything else is derived."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -20,6 +21,24 @@ class Revision(NamedTuple):
 
     lineage: str
     number: int
+
+
+class Month(NamedTuple):
+    list: str
+    month: str | None  # as YYYY-MM; None for undated posts
+    messages: int
+    threads: int  # begun in it
+
+
+class Failure(NamedTuple):
+    """What could not be read."""
+
+    source: str
+    position: str  # empty when it is the whole source
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{', '.join(filter(None, (self.source, self.position)))}: {self.reason}"
 
 
 class Store:
@@ -96,30 +115,37 @@ class Store:
             ).fetchone()[0]
         return self.standings[address, author]
 
-    def months(self) -> list[tuple[str, str, int, int]]:
-        """List, month (empty for undated posts), messages, and threads begun."""
-        return self.db.execute(
-            "SELECT list, coalesce(strftime('%Y-%m', time, 'unixepoch'), ''), count(*),"
-            " sum(id = thread) FROM messages GROUP BY 1, 2 ORDER BY 1, 2"
-        ).fetchall()
+    def months(self) -> list[Month]:
+        rows = self.db.execute(
+            "SELECT list, strftime('%Y-%m', time, 'unixepoch'), count(*), sum(id = thread)"
+            " FROM messages GROUP BY 1, 2 ORDER BY 1, 2"
+        )
+        return [Month(*row) for row in rows]
 
-    def failures(self, source: str | None = None) -> list[tuple[str, str, str]]:
-        """Source, position and reason of what could not be read, in one source or in all."""
-        return self.db.execute(
+    def failures(self, source: str | None = None) -> list[Failure]:
+        """Those of one source, or of all."""
+        rows = self.db.execute(
             "SELECT source, position, reason FROM failures WHERE source = coalesce(?, source)"
             " ORDER BY source, length(position), position",
             [source],
-        ).fetchall()
+        )
+        return [Failure(*row) for row in rows]
 
 
 @contextmanager
-def connect(path: Path | str) -> Iterator[sqlite3.Connection]:
+def connect(path: Path | str, frozen: bool = False) -> Iterator[sqlite3.Connection]:
     """A connection whose faults, such as a damaged file or a full disk, become one clear line."""
+    name = f"{Path(path).absolute().as_uri()}?immutable=1" if frozen else path
     try:
-        with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as db:
+        with closing(sqlite3.connect(name, timeout=30, isolation_level=None, uri=frozen)) as db:
             yield db
     except sqlite3.DatabaseError as error:
         raise Unavailable(f"cannot use the store {path}: {error}") from error
+
+
+def _check_folder(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise Unavailable(f"the knowledge base {folder} is a file, not a folder")
 
 
 @contextmanager
@@ -127,6 +153,7 @@ def write_lock(folder: Path, on_wait: Callable[[], None] = lambda: None) -> Iter
     """Be the one writer of the store and its index. A thread may take it again while holding it."""
     from filelock import FileLock, Timeout  # slow to import, and a search rarely needs it
 
+    _check_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder.resolve() / "writer.lock", is_singleton=True)
     try:
@@ -143,10 +170,11 @@ def write_lock(folder: Path, on_wait: Callable[[], None] = lambda: None) -> Iter
 @contextmanager
 def reading(folder: Path) -> Iterator[Store]:
     """One consistent view of the store. A missing one is empty; an older one is migrated."""
-    if folder.exists() and not folder.is_dir():
-        raise Unavailable(f"the knowledge base {folder} is a file, not a folder")
+    _check_folder(folder)
     if (folder / FILE).exists():
-        with connect(folder / FILE) as db:
+        # SQLite reads in WAL mode through side files, which exist only while the store is open.
+        frozen = not os.access(folder, os.W_OK) and not (folder / f"{FILE}-wal").exists()
+        with connect(folder / FILE, frozen) as db:
             steps = pending(db)
             if steps and steps.start:
                 with write_lock(folder):

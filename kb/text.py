@@ -12,6 +12,6 @@ def decode(data: bytes, charset: str | None = None) -> str:
     except (UnicodeError, LookupError):
         from bs4 import UnicodeDammit  # slow to import, and a search rarely needs it
 
-        labels = ["windows-1252"] if label in WESTERN else [label, "windows-1252"]
+        labels = [label] * (label not in WESTERN) + ["windows-1252", "latin-1"]
         text = UnicodeDammit(data, user_encodings=labels).unicode_markup or ""
     return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")

@@ -1,8 +1,8 @@
 """Threading: a pure function of a set of messages, so the order of arrival cannot matter."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from hashlib import blake2b
 
 from msgspec import Struct
@@ -15,8 +15,12 @@ WORD = re.compile(r"\w+")
 FORMER_SUBJECT = re.compile(r"[(\[]\s*was\b.*|\bwas\s*:.*", re.IGNORECASE)
 OUTCOME_WORDS = frozenset({"solved", "resolved", "fixed", "solution", "summary", "thanks", "thank"})
 FILLER_WORDS = frozenset(
-    "a an and for from how in is no not of on or problem subject the to with you".split()  # noqa: SIM905
+    "a an and for from how in is it no not of on or problem subject that the to with worked"  # noqa: SIM905
+    " works you".split()
 )
+DIGEST = re.compile(r"\bdigest vol\b")
+QUOTE = re.compile(r"\n(?:>|Sent: |-+ ?Original Message)|wrote:\n")
+QUOTED_SUBJECT = re.compile(r"\n[> ]{0,9}Subject: (.{1,500})")
 
 
 class Envelope(Struct, frozen=True):
@@ -31,19 +35,26 @@ class Envelope(Struct, frozen=True):
     is_reply: bool
 
 
+@lru_cache(maxsize=4096)
 def topic(subject: str) -> str:
     """What a thread's subjects have in common."""
     words = WORD.findall(FORMER_SUBJECT.sub("", bare_subject(subject)).casefold())
     return " ".join(word for word in words if word not in OUTCOME_WORDS)
 
 
+def is_specific(about: str) -> bool:
+    """Whether a topic is too long to recur by chance, as "help" does."""
+    return about.count(" ") >= 2
+
+
 def is_reply(message: Message) -> bool:
-    """Pipermail drops "Re:", so a quote under a subject too long to recur by chance counts too."""
-    return (
-        bool(message.references)
-        or has_reply_prefix(message.subject)
-        or ("wrote:\n" in message.text and len(topic(message.subject).split()) > 2)
-    )
+    """Pipermail drops "Re:", so a quote counts too, under a specific subject or one it repeats."""
+    if message.references or has_reply_prefix(message.subject):
+        return True
+    about = topic(message.subject)
+    if is_specific(about):
+        return QUOTE.search("\n" + message.text) is not None
+    return any(topic(quoted) == about for quoted in QUOTED_SUBJECT.findall(message.text)[:1])
 
 
 def name_of(text: str) -> int:
@@ -63,27 +74,27 @@ def thread(envelopes: Iterable[Envelope]) -> dict[str, tuple[str, str | None]]:
     """Give each message's thread and parent. A thread takes its oldest message's id."""
     mails = sorted(envelopes, key=lambda mail: (mail.time or 0, mail.is_reply, mail.id))
     topics = [topic(mail.subject) for mail in mails]
-    holders: dict[str, list[int]] = defaultdict(list)
+    holders: dict[str, dict[str, int]] = {}  # different mails may bear one Message-ID
     for n, mail in enumerate(mails):
-        holders[mail.message_id].append(n)
+        holders.setdefault(mail.message_id, {}).setdefault(topics[n], n)
 
     forest = Forest(len(mails))
     parents: dict[int, int] = {}
     latest: dict[tuple[str, str], int] = {}
     orphans: dict[tuple[str, str], int] = {}
     for n, mail in enumerate(mails):
-        held = (ref for ref in reversed(mail.references) if ref != mail.message_id)
-        copies = next((holders[ref] for ref in held if ref in holders), None)
-        earlier = latest.get((mail.list_name, topics[n]))
-        if copies:
-            parent = max(copies, key=lambda copy: topics[copy] == topics[n])
-            if continues(mail, topics[n], topics[parent]) and forest.join(n, parent):
-                parents[n] = parent
-        elif mail.is_reply and topics[n] and earlier is not None:
-            wait = (mail.time or 0) - (mails[earlier].time or 0)
-            if wait <= SOON and forest.join(n, earlier):
-                parents[n] = earlier
-        latest[mail.list_name, topics[n]] = n
+        about, parent = topics[n], None
+        others = (ref for ref in reversed(mail.references) if ref != mail.message_id)
+        if bearers := next((holders[ref] for ref in others if ref in holders), None):
+            named = bearers.get(about, next(iter(bearers.values())))
+            parent = named if continues(mail, about, topics[named]) else None
+        earlier = latest.get((mail.list_name, about))
+        by_subject = is_specific(about) if bearers else mail.is_reply and about
+        if parent is None and by_subject and earlier is not None:
+            parent = earlier if (mail.time or 0) - (mails[earlier].time or 0) <= SOON else None
+        if parent is not None and forest.join(n, parent):
+            parents[n] = parent
+        latest[mail.list_name, about] = n
     for n, mail in enumerate(mails):
         for ref in mail.references:
             if ref not in holders:  # replies to one absent message belong together
@@ -96,11 +107,13 @@ def thread(envelopes: Iterable[Envelope]) -> dict[str, tuple[str, str | None]]:
 
 def continues(mail: Envelope, own: str, parents: str) -> bool:
     """False for a new question that was sent by replying to any old mail."""
-    if own == parents or has_reply_prefix(mail.subject):
+    if own.replace(" ", "") == parents.replace(" ", ""):  # folding splits words
         return True
     new, old = (set(text.split()) - FILLER_WORDS for text in (own, parents))
-    same_letters = own.replace(" ", "") == parents.replace(" ", "")  # folding splits words
-    return same_letters or 2 * len(new & old) >= min(len(new), len(old))
+    shared, fewest = len(new & old), min(len(new), len(old))
+    if has_reply_prefix(mail.subject):  # a weaker sign, since people retype only what follows it
+        return shared > 0 or fewest < 2 or DIGEST.search(own) is not None
+    return 2 * shared >= fewest
 
 
 class Forest:

@@ -1,10 +1,13 @@
 """Spreading a stream of work over the machine's cores."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import TypeVar
+
+from kb.errors import KbError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -21,10 +24,11 @@ def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterat
         yield from map(work, first)
         return
 
-    from concurrent.futures import Future, ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    count = min(os.cpu_count() or 1, MOST_WORKERS)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    count = min(cores or 1, MOST_WORKERS)
     # A forked worker would inherit the writer's lock, and keep it if the writer were killed.
     pool = ProcessPoolExecutor(count, get_context("spawn"), initializer=_follow_parent)
     try:
@@ -35,6 +39,8 @@ def in_parallel(work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterat
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+    except BrokenExecutor as error:
+        raise KbError("a worker process was killed, perhaps for lack of memory") from error
     finally:
         pool.shutdown(cancel_futures=True)
 

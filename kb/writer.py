@@ -11,6 +11,8 @@ from kb.records import Message
 from kb.store import FILE, Store, connect, write_lock
 from kb.threads import Envelope, name_of
 
+BATCH = 2000
+
 
 class Writer(Store):
     """Changes take effect together at `commit`, so a kill leaves the last whole state."""
@@ -21,14 +23,12 @@ class Writer(Store):
         touched = []
         for message in messages:
             mail = envelope(message)
-            held = self.db.execute(
-                "SELECT serial, refs, url FROM messages WHERE id = ?", [mail.id]
-            ).fetchone()
+            held = self.db.execute("SELECT serial FROM messages WHERE id = ?", [mail.id]).fetchone()
             if held is None:
                 touched.append(self._insert(mail, message))
                 new += 1
-            elif self._improve(mail, message.url, *held):
-                touched.append(held[0])
+            else:
+                touched += self._improve(held[0], mail, message)
         if touched:
             self.rethread(touched)
         return new
@@ -47,20 +47,56 @@ class Writer(Store):
         self.db.execute("INSERT INTO bodies VALUES (?, ?)", [serial, message.text])
         return int(serial)
 
-    def _improve(
-        self, mail: Envelope, url: str | None, serial: int, refs: str, held_url: str | None
-    ) -> bool:
-        """Another copy may bring reply headers, or a page of its own, that the first lacked."""
-        more_references = len(mail.references) > len(refs.split())
-        if more_references:
-            self.db.execute(
-                "UPDATE messages SET refs = ?, is_reply = 1 WHERE serial = ?",
-                [" ".join(mail.references), serial],
+    def _improve(self, serial: int, mail: Envelope, copy: Message) -> list[int]:
+        """Take from another copy what the first lacked. Gives the messages to thread again."""
+        thread, *held = self.db.execute(
+            "SELECT thread, refs, is_reply, time, list, url FROM messages WHERE serial = ?",
+            [serial],
+        ).fetchone()
+        refs, is_reply, time, list_name, url = held
+        best = [
+            max(refs, " ".join(mail.references), key=lambda ids: (len(ids.split()), ids)),
+            is_reply or mail.is_reply,
+            time or mail.time,
+            list_name or mail.list_name,
+            max(url, copy.url, key=precision),
+        ]
+        # The first may have come from a file that was cut short, or have lacked an attachment.
+        completed = self.db.execute(
+            "UPDATE bodies SET text = :text WHERE serial = :serial"
+            " AND length(text) < length(:text) AND text = substr(:text, 1, length(text))",
+            {"serial": serial, "text": copy.text},
+        ).rowcount
+        if best == held:
+            return [serial] * completed
+        self.db.execute(
+            "UPDATE messages SET (refs, is_reply, time, list, url) = (?, ?, ?, ?, ?)"
+            " WHERE serial = ?",
+            [*best, serial],
+        )
+        # Its thread may have hung on the headers that have just been replaced.
+        mates = self.db.execute("SELECT serial FROM messages WHERE thread = ?", [thread])
+        return [serial, *(mate for (mate,) in mates)]
+
+    def rethread_all(self, progress: Callable[[int, int], None]) -> None:
+        """Thread everything by today's rules, a batch at a time as if it were arriving."""
+        self.db.execute("DELETE FROM names")
+        last = self.last_serial()
+        for start in range(0, last, BATCH):
+            rows = self.db.execute(
+                "SELECT serial, subject, text FROM messages JOIN bodies USING (serial)"
+                " WHERE serial > ? AND serial <= ?",
+                [start, start + BATCH],
             )
-        closer_link = precision(url) > precision(held_url)
-        if closer_link:
-            self.db.execute("UPDATE messages SET url = ? WHERE serial = ?", [url, serial])
-        return more_references or closer_link
+            replies = [
+                (threads.is_reply(Message(subject=subject, text=text)), serial)
+                for serial, subject, text in rows
+            ]
+            self.db.executemany(
+                "UPDATE messages SET is_reply = is_reply OR ? WHERE serial = ?", replies
+            )
+            self.rethread(serial for _, serial in replies)
+            progress(min(start + BATCH, last), last)
 
     def rethread(self, serials: Iterable[int]) -> None:
         """Thread these changed messages again, with all that they can affect and no others."""
