@@ -1,0 +1,69 @@
+"""The paste box and its results."""
+
+from flask import Blueprint, Response, render_template, request
+
+from kb.text import decode
+from search.reply import Reply, Request, Result
+from web.draft import draft
+from web.examples import examples
+from web.excerpt import excerpt
+from web.public import Public, masked
+
+EDITABLE = 200_000  # characters; a longer paste makes a browser's text box crawl
+
+
+def pasted() -> str:
+    """A chosen file wins over the box, which may still hold the last paste."""
+    upload = request.files.get("file")
+    if upload and upload.filename:
+        return decode(upload.read())
+    return request.form.get("text", "").replace("\r\n", "\n")
+
+
+def lead(reply: Reply) -> Result | None:
+    """The result to show as the fix: an answer among the surest matches, and never a weak one."""
+    wanted = {"found": "strong", "unsure": "possible"}.get(reply.verdict)
+    return next((each for each in reply.results if each.answer and each.confidence == wanted), None)
+
+
+def blueprint(public: Public) -> Blueprint:
+    pages = Blueprint("diagnosis", __name__)
+    samples = examples(public.notes)
+
+    def lists() -> list[str]:
+        return sorted(filter(None, public.counts("list")))
+
+    def front(problem: str | None = None) -> str:
+        return render_template(
+            "home.html",
+            problem=problem,
+            examples=samples,
+            size=public.size(),
+            notes=len(public.notes),
+            lists=lists(),
+        )
+
+    @pages.get("/", strict_slashes=False)
+    def home() -> str:
+        return front()
+
+    @pages.post("/", strict_slashes=False)
+    def results() -> Response:
+        text, chosen = pasted(), request.form.get("list") or None
+        if not text.strip():
+            return Response(front("Paste some text, or choose a file that is not empty."), 400)
+        reply = public.search(Request(text, list_name=chosen))
+        rows = excerpt(text, reply)
+        page = render_template(
+            "results.html",
+            reply=reply,
+            lead=lead(reply),
+            text=masked(text) if len(text) <= EDITABLE else "",
+            rows=rows,
+            draft=draft(reply, rows) if reply.verdict in ("unsure", "unknown") else None,
+            lists=lists(),
+            chosen=chosen,
+        )
+        return Response(page)
+
+    return pages

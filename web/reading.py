@@ -1,0 +1,38 @@
+"""The pages of a thread and of the field notes."""
+
+from flask import Blueprint, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from web.public import Public
+from web.tree import conversation
+
+
+def blueprint(public: Public) -> Blueprint:
+    pages = Blueprint("reading", __name__)
+
+    @pages.get("/thread/<id>")
+    def thread(id: str) -> ResponseReturnValue:
+        found = public.thread(id)
+        if found.id != id:
+            # Not permanent: a removal can make this post the first of a thread again.
+            return redirect(url_for(".thread", id=found.id, _anchor=id))
+        return render_template(
+            "thread.html",
+            thread=found,
+            entries=conversation(found),
+            authors={post.id: post.message.author for post in found.posts},
+            related=public.related(id),
+        )
+
+    @pages.get("/note/<id>")
+    def note(id: str) -> str:
+        found = public.note(id)
+        see_also = [other for other in public.notes if other.id in found.see_also]
+        related = [each for each in public.related(id) if each.id not in found.see_also]
+        return render_template("note.html", note=found, see_also=see_also, related=related)
+
+    @pages.get("/notes")
+    def notes() -> str:
+        return render_template("notes.html", notes=public.notes)
+
+    return pages
