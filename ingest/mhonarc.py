@@ -59,7 +59,8 @@ def comments(head: str) -> dict[str, list[str]]:
 
 def body_text(body: str) -> str:
     body = ATTACHMENT_NOTICE.sub("", PARAGRAPH_END.sub("</tt><br>", body))
-    return html_to_text(PRE_NEWLINE.sub(r"\1", body))
+    text = html_to_text(PRE_NEWLINE.sub(r"\1", body))
+    return text.replace("\n>From ", "\nFrom ")  # escaped by mbox, and no quote
 
 
 def attached_logs(html: str) -> list[str]:

@@ -12,16 +12,13 @@ from kb.records import Message
 
 BODY_START, BODY_END = "<!--beginarticle-->", "<!--endarticle-->"
 MAILTO_FIELD = re.compile(r"[?&](Subject|In-Reply-To)=([^&]*+)", re.IGNORECASE)
-# ">From " is no quote: mbox escapes such lines.
-QUOTED_LINE = re.compile(r"^(?:>(?!From )|-+ ?Original Message)", re.MULTILINE)
-ZONE_NAME = re.compile(r"\b[A-Z]{3,4}\b")
+QUOTED_LINE = re.compile(r"^(?:>|-+ ?Original Message)", re.MULTILINE)
 # Pages give the server's local time. The email package knows only UTC and America's zones.
 ZONES = {
-    **{"WET": "+0000", "WEST": "+0100", "BST": "+0100", "CET": "+0100", "CEST": "+0200"},
-    **{"MET": "+0100", "MEST": "+0200", "EET": "+0200", "EEST": "+0300", "MSK": "+0300"},
-    **{"JST": "+0900", "KST": "+0900", "AEST": "+1000", "AEDT": "+1100", "NZST": "+1200"},
-    **{"NZDT": "+1300", "BRT": "-0300", "BRST": "-0200"},
-}
+    "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MET": 1, "MEST": 2, "EET": 2, "EEST": 3,
+    "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "BRT": -3,
+}  # fmt: skip
+ZONE_NAME = re.compile(rf"\b(?:{'|'.join(ZONES)})\b")
 
 
 def read(html: str, url: str | None) -> Message | None:
@@ -32,10 +29,11 @@ def read(html: str, url: str | None) -> Message | None:
     if not heading:
         return None
     title, link = heading[0], heading[0].find_next("a", href=re.compile("^mailto:"))
-    subject, text = headers.words(title.get_text()), html_to_text(body)
+    subject = headers.words(title.get_text())
+    text = html_to_text(body).replace("\n>From ", "\nFrom ")  # escaped by mbox, and no quote
     own_id, parents = ids(str(link["href"]) if link else "")
     author, address = headers.sender(f"{words(title.find_next('b'))} <{words(link)}>")
-    time = ZONE_NAME.sub(lambda zone: ZONES.get(zone[0], zone[0]), words(title.find_next("i")))
+    time = ZONE_NAME.sub(lambda zone: f"{ZONES[zone[0]]:+03}00", words(title.find_next("i")))
     # Pipermail drops "Re:", and its later versions name no parent: without it, nothing threads.
     is_reply = bool(parents) or follows_its_subject(title) or QUOTED_LINE.search(text)
     return Message(
