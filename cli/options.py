@@ -35,3 +35,8 @@ notes = click.option(
     metavar="DIR",
     help="A folder of your site's own field notes.",
 )
+
+
+def examples(*calls: str) -> str:
+    """The end of a command's help. Click leaves a paragraph that starts with \\b unwrapped."""
+    return "\n  ".join([f"\b\nExample{'s' * (len(calls) > 1)}:", *calls])
