@@ -2,28 +2,44 @@
 
 from collections.abc import Sequence
 
-from kb import quotes, zones
-from kb.htcondor import versions
+from kb import htcondor, zones
+from kb.answers import answers
+from kb.feedback import feedback
 from kb.identity import bare_subject
-from kb.records import Answer, Post, Thread
+from kb.records import Post, Thread
+from kb.survivors import survivors
+from kb.turns import Turn, conversation
 
 
 def derive(posts: Sequence[Post]) -> Thread:
-    first = posts[0]
+    """The posts are a whole thread, oldest first."""
     split = tuple(zones.split(post.message.text) for post in posts)
-    own = [zones.own_text(parts).strip() for parts in split]
-    asker = first.message.author
-    replies = [(p, text) for p, text in zip(posts, own, strict=True) if p.message.author != asker]
-    replies.sort(key=lambda reply: -len(reply[1]))
-    answers = tuple(Answer(p.id, text[:700], "the fullest reply") for p, text in replies if text)
+    quoted = survivors(split)
+    turns = conversation(posts, split, quoted)
+    said = feedback(turns)
+    found = answers(turns, said)
+    subject = bare_subject(posts[0].message.subject)
+    askers_first = sorted(turns, key=lambda turn: not turn.by_asker)
+    told = "\n".join([subject, *(turn.text for turn in askers_first), *quoted])
     return Thread(
-        id=first.id,
-        subject=bare_subject(first.message.subject),
-        status="answered" if answers else "unanswered",
+        id=posts[0].id,
+        subject=subject,
+        status="unanswered" if not found else "solved" if said.solved else "answered",
         posts=tuple(posts),
         zones=split,
-        problem=own[0],
-        quoted="\n".join(quotes.unquote(zone.text) for zone in split[0] if zone.kind == "quote"),
-        versions=tuple(dict.fromkeys(versions("\n".join(own)))),
-        answers=answers,
+        problem=problem(turns),
+        quoted="\n\n".join(filter(None, quoted)),
+        versions=tuple(htcondor.versions(told)),
+        answers=found,
     )
+
+
+def problem(turns: Sequence[Turn]) -> str:
+    """The question, and the logs and config that the asker added later."""
+    parts = []
+    for turn in turns:
+        if turn.by_asker and (not parts or (turn.post is turns[0].post and not turn.quoted)):
+            parts.append(turn.text)
+        elif turn.by_asker:
+            parts += [zone.text.strip() for zone in turn.zones if zone.kind in ("log", "config")]
+    return "\n\n".join(filter(None, parts))

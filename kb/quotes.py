@@ -54,7 +54,17 @@ UNMARKED = re.compile(
     r")",
     re.MULTILINE,
 )
-HEADER_LINES = re.compile(r"(?:\n\s{0,8}+\*?[A-Z][\w-]{1,12} ?:.*+)*+\s*?(?=\n.*\S|\Z)")
+HEADER_LINES = re.compile(  # an address list or a subject may be wrapped
+    rf"(?:\n\s{{0,4}}+(?:{FROM}|{SENT}|\*?(?:To|C[cC]|An|Para|.|Reply-To|Subject|Betreff|Objet) ?:).*+"
+    r"(?:\n.{1,80}(?=\n(?:C[cC]|Subject):))?)*+"
+)
+# Any line of an attribution, once its quote marks are gone.
+INTRODUCTION = re.compile(
+    rf"\n[ \t]*+(?:{FROM}|{SENT}|\*?(?:To|C[cC]|Subject):|-{{2,}}+ ?(?:Original|Forwarded)"
+    rf"|{WHEN}.{{0,40}}\d:\d\d|(?:Quoting|Selon) (?=.*:$)"
+    rf"|(?=.{{0,200}}+(?:(?<=:)|(?<=: ))$).*?(?:\b(?:{WROTE})\b|>)).*+",
+    re.MULTILINE,
+)
 
 
 def spans(lines: str) -> Iterator[Span]:
@@ -66,8 +76,7 @@ def spans(lines: str) -> Iterator[Span]:
         start, end = run.span()
         opening, seen = UNMARKED.search(lines, seen, start), end
         if opening:
-            headers = HEADER_LINES.match(lines, opening.end(), start)
-            if headers and lines[headers.end() : start].strip():
+            if lines[headers_end(lines, opening.end()) : start].strip():
                 yield unmarked(lines, opening)
                 return
             start, attributed = opening.start(), True
@@ -100,6 +109,30 @@ def attribution_start(lines: str, low: int, quote: int) -> int | None:
         if start >= 0 and ATTRIBUTION.match(above, start + 1):
             return low + start
     return None
+
+
+def peel(quote: str) -> tuple[str, str]:
+    """A quote's attribution, and the quoted message as its sender wrote it."""
+    attribution, rest = introduction(quote)
+    if not attribution:
+        mark = OUTER_MARK.search(f"\n{rest}")
+        cut = mark.start() if mark else len(rest)
+        attribution, rest = rest[:cut], rest[cut:]
+    if OUTER_MARK.match(f"\n{rest}"):
+        rest = OUTER_MARK.sub("\n", f"\n{rest}")[1:]
+    return (attribution, rest) if attribution else introduction(rest)  # Apple Mail marks it too
+
+
+def introduction(quote: str) -> tuple[str, str]:
+    lines = f"\n{quote.lstrip()}"
+    opening = UNMARKED.match(lines)
+    cut = headers_end(lines, opening.end()) if opening else 0
+    return lines[1:cut], lines[cut:].lstrip()
+
+
+def headers_end(lines: str, start: int) -> int:
+    headers = HEADER_LINES.match(lines, start)
+    return headers.end() if headers else start
 
 
 def unquote(quote: str) -> str:

@@ -43,7 +43,7 @@ USER = re.compile(
     rf"|\b(?:(?:Os|Remote|AcctGroup)?(?:User|Owner)|user(?:name)?|owner|USER|LOGNAME){VALUE}"
     r"|\bTotal for |\buid=\d++\("
     rf"|^ *+\d++\.\d++ ++(?={NAME} ++\d\d?/\d)|^(?={NAME} ++(?:ID|CMD|DAG): )"
-    rf"|(?<![\w.+-])(?=[\w.+-]{{1,64}}+@\w))(?P<name>[\w+-]{{1,64}}+(?:\.[\w+-]{{1,64}}+){{0,4}}+)",
+    rf"|(?<![\w.+-])(?=\d*+[A-Za-z][\w.+-]{{0,64}}+@\w))(?P<name>[\w+-]{{1,64}}+(?:\.[\w+-]{{1,64}}+){{0,4}}+)",
     re.MULTILINE,
 )
 HOST = re.compile(
@@ -57,16 +57,17 @@ HOST = re.compile(
 # Any other dotted name is a host's if it ends as one does; files and attributes are dotted too.
 DOMAIN = re.compile(
     r"(?<![\w.-])(?:[A-Za-z0-9][\w-]{0,62}+\.){1,8}"
-    r"(?:com|org|net|edu|gov|mil|int|info|cloud|(?<!config\.)local|localdomain|internal|lan|domain"
-    r"|cluster|corp|(?!py|sh|so|gz|xz|bz|md|pl|rb|cc|cs|js|in|db|id|ad|ko|rs|pm|ps|go)[a-z]{2}"
-    r"|(?:(?<=\.ac\.)|(?<=\.edu\.)|(?<=\.res\.))[a-z]{2})(?![\w(-]|\.\w)"
+    r"(?:com|org|net|edu|gov|mil|int|cloud|(?<!config\.)local|localdomain|internal|lan|domain"
+    r"|cluster|corp|io|eu|uk|de|fr|it|ch|es|nl|be|at|se|no|dk|fi|cz|pt|gr|hu|ro|ru|ie|il|tr|us|ca"
+    r"|br|mx|ar|cl|au|nz|jp|cn|tw|kr|hk|sg|za"
+    r"|(?:(?<=\.ac\.)|(?<=\.co\.)|(?<=\.(?:edu|res|gov|org|com)\.))[a-z]{2})(?![\w(-]|\.\w)"
 )
 WORD = re.compile(r"[\w+-]++(?:\.[\w+-]++)*+")
 PART = re.compile(r"[^\W_]{3,}+")
 NAMELESS = re.compile(
     rf"{MACHINE.pattern}|localhost|family|child|parent|matchsession|password|{SECRET}|query|all"
     r"|undefined|unknown|true|false|the|a|an|not|no|is|log|job|jobs|priv|submit|execute|user|users"
-    r"|public|x86_64|ipv[46]|utf-?8|sha\d++|win\d++|x509\w*+|v\d++|x++",
+    r"|public|x86_64|ipv[46]|utf-?8|sha\d++|win\d++|x509\w*+|v\d++|x++|(?:my|target)\..*",
     re.IGNORECASE,
 )
 

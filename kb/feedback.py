@@ -1,0 +1,98 @@
+"""What the asker said of each reply, and of the problem."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from kb import cues
+from kb.turns import Turn
+
+SOLVED_TAG = re.compile(r"(?:^|[\[(:\]-]) ?(?:re)?solved ?(?:$|[\]):!-])", re.IGNORECASE)
+LOOKBACK = 12  # replies that the asker may be naming
+GREETING = 120  # characters within which a name says who is addressed
+SHORTEST_ACCOUNT = 80  # characters; "that worked, thanks" tells nobody what to do
+
+
+class Feedback(Struct, frozen=True):
+    """Each set holds places in the conversation."""
+
+    confirmed: set[int]
+    rejected: set[int]
+    thanked: set[int]
+    own_fixes: set[int]  # the asker found the cause
+    accounts: set[int]  # the asker tells what was done, and has no complaint
+    solved: bool  # by the asker's last word on it
+
+
+def feedback(turns: Sequence[Turn]) -> Feedback:
+    confirmed, rejected, thanked, own_fixes, accounts = (set[int]() for _ in range(5))
+    solved = False
+    for n, about in follow_ups(turns):
+        words = turns[n].words
+        retitled = is_tagged_solved(turns[n]) and not is_tagged_solved(turns[n - 1])
+        verdict = cues.verdict(words) or ("worked" if retitled else None)
+        thanks = cues.THANKS.search(words)
+        own_fix = cues.says(cues.OWN_FIX, words)
+        if own_fix is not None and cues.says(cues.FAILED, words[own_fix:]) is None:
+            own_fixes.add(n)
+        elif verdict == "worked" and not about:
+            own_fixes.add(n)
+        elif tells_what_was_done(words, verdict):
+            accounts.add(n)
+
+        if verdict == "failed":
+            rejected |= about - confirmed
+        elif verdict == "worked" and (thanks or n not in own_fixes):
+            confirmed |= about
+            rejected -= about
+        if thanks:
+            thanked |= about
+
+        if verdict == "worked" or (n in own_fixes and " ? " not in words):
+            solved = True
+        elif verdict == "failed":
+            solved = False
+    return Feedback(confirmed, rejected, thanked, own_fixes, accounts, solved)
+
+
+def tells_what_was_done(words: str, verdict: cues.Verdict | None) -> bool:
+    if verdict:
+        return verdict == "worked" and len(words) >= SHORTEST_ACCOUNT
+    return not cues.DOUBT.search(words) and bool(cues.DEED.search(words))
+
+
+def is_tagged_solved(turn: Turn) -> bool:
+    return not turn.quoted and bool(SOLVED_TAG.search(turn.post.message.subject))
+
+
+def follow_ups(turns: Sequence[Turn]) -> Iterator[tuple[int, set[int]]]:
+    """Each later turn of the asker's, with the replies that it speaks of."""
+    held = {turn.post.message.message_id for turn in turns}
+    replies: list[int] = []
+    for n, turn in enumerate(turns[1:], 1):
+        if not turn.by_asker:
+            replies.append(n)
+        else:
+            recent = {m: turns[m] for m in replies[-LOOKBACK:]}
+            references = turn.post.message.references
+            yield n, addressed(turn, recent, bool(references) and references[-1] not in held)
+
+
+def addressed(turn: Turn, replies: dict[int, Turn], parent_is_lost: bool) -> set[int]:
+    """The reply that it quotes, those whose senders it names, its parent, or else the latest."""
+    if quoted := [n for n, reply in replies.items() if reply.post is turn.post]:
+        return {quoted[-1]}
+    greeting = set(turn.words[:GREETING].split())
+    named = {
+        reply.sender: n
+        for n, reply in replies.items()
+        if any(len(word) > 2 and word in greeting for word in reply.sender)
+    }
+    for n, reply in replies.items():
+        is_parent = reply.post.id == turn.post.parent and not (reply.quoted or parent_is_lost)
+        if is_parent and (not named or reply.sender in named):
+            named[reply.sender] = n
+    if named or parent_is_lost:
+        return set(named.values())
+    return set(list(replies)[-1:])
