@@ -15,22 +15,32 @@ LINE_STARTS = (
     r"|\d+ +- +[A-Z]|\d+ (?:slots )?(?:are|reject|match|would)\b"
 )
 
-# Words around a fault that differ with where it is reported.
-WRAPPER = re.compile(
-    r"Error from (?:starter on )?(?:slot|vm)?\S*[@\d]\S*|(?:Last)?Hold ?[Rr]eason ?[:=]"
-    r"|ERROR (?=\")|at line \d+ in file \S+|Submitting job\(s\)\.*|Job \S+ going into Hold state"
+# Each rule is tried only on a line that holds its first text, which spares most lines all of them.
+# These drop the words around a fault that differ with where it is reported.
+WRAPPERS = (
+    ("Error from", r"Error from (?:starter on )?(?:slot|vm)?\S*[@\d]\S*", ""),
+    ("eason", r"(?:Last)?Hold ?[Rr]eason ?[:=]", ""),
+    ('ERROR "', r'ERROR "', ""),
+    (" in file ", r"at line \d+ in file \S+", ""),
+    ("job(s)", r"Submitting job\(s\)\.*", ""),
+    ("Hold state", r"Job \S+ going into Hold state", ""),
 )
-# Each rule spells one fact the same way in every place that prints it.
-REWRITES = (
-    (re.compile(r"\(code (\d+),(-?\d+)\)"), r"code \1 subcode \2"),
-    (re.compile(r"^ *(\d+)/(-?\d+) +(?=[A-Za-z])"), r"code \1 subcode \2 "),
-    (re.compile(r"^\[\d+\] +(\d+) "), r"slots \1 "),
-    (re.compile(r"^(\d+) (?=(?:slots )?(?:are|reject|match|would)\b)"), r"slots \1 "),
-    (re.compile(r"\b([A-Z]{3,}):(\d{3,4}):"), r"\1 code \2 "),
-    (re.compile(r"( point|(?:as|by|for) user|\b(?:owner|user)=) ?(?!nobody|root)\w\S*"), r"\1 {name}"),
-    (re.compile(r"/_condor_(stdout|stderr)\b"), r"/ _condor_\1"),
-    (re.compile(r"\\r(?=')|\^M"), " carriage_return "),
+# These spell one fact the same way in every place that prints it.
+SPELLINGS = (
+    ("(code ", r"\(code (\d+),(-?\d+)\)", r"code \1 subcode \2"),
+    ("/", r"\A *(\d+)/(-?\d+) +(?=[A-Za-z])", r"code \1 subcode \2 "),
+    ("] ", r"\A\[\d+\] +(\d+) ", r"slots \1 "),
+    ("", r"\A(\d+) (?=(?:slots )?(?:are|reject|match|would)\b)", r"slots \1 "),
+    ("  Of ", r"  Of (\d+) ", r" of slots \1 "),
+    (":", r":(?<=[A-Z]{3}:)(\d{3,4}):", r" code \1 "),
+    (" point ", r"(access|execution) point \w\S*", r"\1 point {name}"),
+    ("user", r"((?:as|by|for) user |user=)(?!nobody|root)\w\S*", r"\1 {name}"),
+    ("owner=", r"owner=\w+", r"owner {name}"),
+    ("/_condor_std", r"/_condor_(stdout|stderr)\b", r"/ _condor_\1"),
+    ("\\r'", r"\\r'", " carriage_return "),
+    ("^M", r"\^M", " carriage_return "),
 )
+RULES = [(hint, re.compile(rule), to) for hint, rule, to in WRAPPERS + SPELLINGS]
 COUNTED = "slots"  # of the number after this word, only whether it is zero matters
 DECISIVE_WORDS = frozenset({"nobody", "root"})
 # These introduce the reason for a failure, whatever its own words are.
@@ -41,6 +51,13 @@ VERSION = re.compile(
     r"((?:[6-9]|10|2\d|3\d)\.\d{1,2}(?:\.\d{1,2})?)\b(?!\.\d)"
 )
 SERIES = (6, 7, 8, 9, 10, 23)  # numbering then jumps, and goes on by the year
+
+
+def respelt(line: str) -> str:
+    for hint, rule, spelling in RULES:
+        if hint in line and rule.search(line):
+            line = rule.sub(spelling, line)
+    return line
 
 
 def versions(text: str) -> list[str]:

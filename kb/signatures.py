@@ -1,13 +1,15 @@
 """Signatures: log lines with what varies masked, and what decides the fault kept."""
 
 import re
-from functools import lru_cache
+from itertools import chain
 
 from kb import htcondor
 from kb.lines import body
+from kb.memo import Memo
 
 GAP = "*"  # stands for anything that varies between two reports of one fault
 SOME = "1+"
+LONGEST_WORD = 300
 
 VARIABLE = re.compile(
     r"""
@@ -39,29 +41,26 @@ def signature(line: str) -> str:
 
 
 def tokens(line: str) -> tuple[str, ...]:
-    text = htcondor.WRAPPER.sub(" ", body(line.strip()))
-    for rule, spelling in htcondor.REWRITES:
-        text = rule.sub(spelling, text)
-    kept = [GAP]
-    for word in text.split():
-        for token in _word_tokens(word):
-            if is_code(token):
-                if kept[-1] == htcondor.COUNTED:
-                    token = token if token == "0" else SOME
-                elif kept[-1] not in CODE_WORDS:
-                    token = GAP
-            if token is not GAP or kept[-1] is not GAP:
-                kept.append(token)
-    return tuple(kept[1 : -1 if kept[-1] is GAP else None])
+    words = htcondor.respelt(body(line.strip())).split()
+    kept = [last := GAP]
+    for token in chain.from_iterable(map(WORD_TOKENS.__getitem__, words)):
+        if token < ":":  # a gap or a number, as these sort before letters
+            if last == htcondor.COUNTED and token != GAP:
+                token = token if token == "0" else SOME
+            elif last == GAP:
+                continue
+            elif last not in CODE_WORDS:
+                token = GAP
+        kept.append(last := token)
+    return tuple(kept[1 : -1 if last == GAP else None])
 
 
 def is_code(token: str) -> bool:
     return token[0] in "-0123456789"
 
 
-@lru_cache(maxsize=1 << 16)
 def _word_tokens(word: str) -> tuple[str, ...]:
-    if len(word) > 200:
+    if len(word) > LONGEST_WORD:
         return (GAP,)
     found: list[str] = []
     for token in TOKEN.findall(VARIABLE.sub("\0", QUALIFIED_NAME.sub("", word))):
@@ -77,3 +76,6 @@ def _word_tokens(word: str) -> tuple[str, ...]:
         else:
             found.append(GAP if token == "\0" or DIGITS.search(token) else lower)
     return tuple(found)
+
+
+WORD_TOKENS = Memo(_word_tokens)

@@ -1,6 +1,7 @@
 """Turning a thread into what an engine indexes."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import msgspec
 import numpy as np
@@ -12,7 +13,7 @@ from kb.severity import Line
 from search import reply
 from search.engine import Document
 from search.matching import features, index_terms
-from search.profile import grams, profile
+from search.profile import LogLine, grams, profile
 from search.query import UNDATED
 from search.rarity import Hashes, word_hashes
 from search.terms import terms
@@ -24,48 +25,42 @@ EXCERPT = 300  # characters
 
 def document(thread: Thread, counted: int) -> tuple[Document, list[Hashes]]:
     """Also gives the hashes to count for each message whose serial is past `counted`."""
-    subject = terms(bare_subject(thread.subject))
-    everything, question = list(subject), list(subject)
-    found: list[tuple[Line, bool]] = []
-    uncounted = []
+    title = bare_subject(thread.subject)
+    subject, own_words, uncounted = terms(title), [], []
+    found: list[LogLine] = []
     for post, zones in zip(thread.posts, thread.zones, strict=True):
-        text = _own_text(zones)
-        words, lines = terms(text), severity.read(text)
-        everything += words
-        if post is thread.posts[0]:
-            question += words
-        found += [(line, False) for line in lines]
+        own = [zone for zone in zones if zone.kind not in ("quote", "signature")]
+        own_words.append(terms(_joined(own)))
+        # In a reply, talk of errors is mostly advice; a question may give its error in passing.
+        opens = not post.message.references
+        lines = _log_lines(_joined(zone for zone in own if opens or zone.kind == "log"))
+        found += lines
         if post.serial > counted:
-            title = [] if post.message.references else terms(bare_subject(post.message.subject))
-            pieces = {feature for line in lines for feature in features(line.tokens)}
-            hashes = word_hashes({*title, *words}), grams(title), np.fromiter(pieces, np.uint32)
-            uncounted.append(np.concatenate(hashes))
-    if thread.quoted:
-        everything += terms(thread.quoted)
-        found += [(line, True) for line in severity.read(thread.quoted)]
-    found += [(line, False) for line in severity.read(bare_subject(thread.subject))]
-    kept = _weightiest(found)
+            heading = terms(bare_subject(post.message.subject)) if opens else []
+            uncounted.append(_distinct_hashes(heading, own_words[-1], lines))
+    kept = _weightiest(found + _log_lines(thread.quoted, quoted=True) + _log_lines(title))
+    parts = subject, own_words[0], list(chain(*own_words[1:], terms(thread.quoted)))
 
     result, first = _result(thread), thread.posts[0].message
     time = int(first.date.timestamp()) if first.date else UNDATED
-    pieces = {feature for line, _ in kept for feature in features(line.tokens)}
+    pieces = {feature for line in kept for feature in line.features}
     return Document(
         id=thread.id,
         time=time,
         text={
-            "text": " ".join(everything),
+            "text": " ".join(chain(*parts)),
             "subject": " ".join(subject),
             "author": " ".join(terms(" ".join(post.message.author for post in thread.posts))),
-            "lines": " ".join(index_terms(sorted(pieces))),
+            "lines": " ".join(index_terms(pieces)),
         },
         tags={
             "list": sorted({post.message.list_name.lower() for post in thread.posts} - {""}),
             "status": [thread.status],
             "version": sorted({v.rsplit(".", n)[0] for v in thread.versions for n in range(3)}),
             "month": [f"{first.date:%Y-%m}"] if first.date else [],
-            "error": [digest(line.signature) for line, _ in kept if is_notable(line)],
+            "error": [digest(line.signature) for line, _, _ in kept if is_notable(line)],
         },
-        profile=msgspec.msgpack.encode(profile(result, time, subject, question, everything, kept)),
+        profile=msgspec.msgpack.encode(profile(result, time, parts, kept)),
         posts=[],
         aliases=[],
     ), uncounted
@@ -76,16 +71,29 @@ def is_notable(line: Line) -> bool:
     return line.is_error and sum(token.isalpha() for token in line.tokens) >= 4
 
 
-def _own_text(zones: Iterable[Zone]) -> str:
-    return "\n\n".join(zone.text for zone in zones if zone.kind not in ("quote", "signature"))
+def _joined(zones: Iterable[Zone]) -> str:
+    return "\n".join(zone.text for zone in zones)
 
 
-def _weightiest(found: list[tuple[Line, bool]]) -> list[tuple[Line, bool]]:
-    distinct: dict[tuple[str, ...], tuple[Line, bool]] = {}
-    for line, quoted in found:
-        if line.weight >= LEAST_WEIGHT:
-            distinct.setdefault(line.tokens, (line, quoted))
-    return sorted(distinct.values(), key=lambda item: -item[0].weight)[:MOST_LINES]
+def _log_lines(text: str, quoted: bool = False) -> list[LogLine]:
+    lines = severity.read(text) if text else []
+    return [
+        LogLine(line, features(line.tokens), quoted)
+        for line in lines
+        if line.weight >= LEAST_WEIGHT
+    ]
+
+
+def _distinct_hashes(heading: list[str], words: list[str], lines: list[LogLine]) -> Hashes:
+    pieces = np.fromiter({feature for line in lines for feature in line.features}, np.uint32)
+    return np.concatenate([word_hashes({*heading, *words}), grams(heading), pieces])
+
+
+def _weightiest(found: list[LogLine]) -> list[LogLine]:
+    distinct: dict[tuple[str, ...], LogLine] = {}
+    for item in found:
+        distinct.setdefault(item.line.tokens, item)
+    return sorted(distinct.values(), key=lambda item: -item.line.weight)[:MOST_LINES]
 
 
 def _result(thread: Thread) -> reply.Result:

@@ -1,6 +1,6 @@
 """Comparing many log lines with many others, by their shared words and pairs of words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -8,25 +8,27 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from kb.memo import Memo
 from kb.signatures import GAP, is_code
 from search.rarity import HALF, Floats, Hashes, Indices, Rarity
 
 CODE, PAIR = 1, 2  # the low bits of a feature's hash say what it is
+FREE = 0xFFFFFFFF & ~(CODE | PAIR)
 CONFLICT = 0.35  # what is left of a match when the two lines give different codes
 UNCONFIRMED = 0.8  # or when only the known line gives one
 
 
 def features(tokens: Sequence[str]) -> list[int]:
     """Hashes of a signature's words, and of pairs of neighbours. Codes count only in pairs."""
-    words = [_hash(token) for token in tokens if token != GAP and not is_code(token)]
-    pairs = [
-        _hash(f"{a} {b}") | PAIR | is_code(b) for a, b in pairwise(tokens) if a != GAP and b != GAP
-    ]
-    return sorted({*words, *pairs})
+    hashes = list(map(TOKEN_HASH.__getitem__, tokens))
+    found = {
+        (a * 40503 ^ b << 5) & FREE | HALF | PAIR | b & CODE for a, b in pairwise(hashes) if a and b
+    }
+    found.update([word for word in hashes if word and not word & CODE])
+    return sorted(found)
 
 
-def _hash(text: str) -> int:
-    return crc32(text.encode()) & ~(CODE | PAIR) | HALF
+TOKEN_HASH = Memo(lambda t: 0 if t == GAP else crc32(t.encode()) & FREE | HALF | is_code(t))
 
 
 class Lines(NamedTuple):
@@ -118,6 +120,6 @@ def match(pasted: Lines, known: Lines, fragments: bool = False) -> Matches:
     return Matches(i, j, likeness * agreement, shared)
 
 
-def index_terms(hashes: Sequence[int]) -> list[str]:
+def index_terms(hashes: Iterable[int]) -> list[str]:
     """Engines find lines by their pairs of words; single words are in the text already."""
     return [f"{feature:x}" for feature in hashes if feature & PAIR]

@@ -7,8 +7,8 @@ import numpy as np
 from corpus.notes import Note
 from kb.severity import FATAL, Line
 from kb.signatures import tokens
-from search.matching import Lines, Matches, greatest, match, totals
-from search.profile import Pool, Profile, profile
+from search.matching import Lines, Matches, features, greatest, match, totals
+from search.profile import LogLine, Pool, Profile, profile
 from search.query import UNDATED
 from search.rarity import Rarity
 from search.reply import Answer, Result
@@ -48,8 +48,7 @@ class Notebook:
 
 
 def _profile(note: Note, lines: list[Line]) -> Profile:
-    subject = terms(note.title)
-    question = subject + terms(" ".join([note.cause, *(line.signature for line in lines)]))
+    symptoms = " ".join([note.cause, *(line.signature for line in lines)])
     answer = Answer(
         message_id=None,
         text=f"{note.cause.strip()}\n\n{note.fix.strip()}",
@@ -63,5 +62,5 @@ def _profile(note: Note, lines: list[Line]) -> Profile:
         status="solved",
         answer=answer,
     )
-    everything = question + terms(note.fix)
-    return profile(result, UNDATED, subject, question, everything, [(x, False) for x in lines])
+    parts = terms(note.title), terms(symptoms), terms(note.fix)
+    return profile(result, UNDATED, parts, [LogLine(line, features(line.tokens)) for line in lines])

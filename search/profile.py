@@ -3,16 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from msgspec import Struct
 
 from kb.severity import Line
-from search.matching import Lines, features, totals
+from search.matching import Lines, totals
 from search.rarity import Floats, Hashes, Rarity, word_hashes
 from search.reply import Result
 
+SUBJECT, QUESTION, ALL = range(3)  # each part includes those before it
 MOST_TERMS = 1200
 SHOWN = 400  # characters of a line
 
@@ -36,7 +39,7 @@ class Profile(Struct, frozen=True, array_like=True):
     size: int  # messages
     outcome: int  # 0 unanswered, 1 answered, 2 solved
     words: bytes  # hashes
-    counts: bytes  # of each word: in all, in the question, in the subject
+    counts: bytes  # of each word: in the subject, with the question, and in all
     grams: bytes  # hashes of the subject's runs of letters
     features: bytes  # of its log lines, one line after another
     line_sizes: list[int]
@@ -56,34 +59,40 @@ def grams(subject: Sequence[str]) -> Hashes:
     return word_hashes({f" {text[at : at + 4]}" for at in range(len(text) - 3)})
 
 
+class LogLine(NamedTuple):
+    line: Line
+    features: list[int]
+    quoted: bool = False
+
+
 def profile(
     result: Result,
     time: int,
-    subject: list[str],
-    question: list[str],
-    everything: list[str],
-    lines: Sequence[tuple[Line, bool]],
+    parts: tuple[list[str], list[str], list[str]],
+    lines: Sequence[LogLine],
 ) -> Profile:
-    """Takes the terms of each part, and each log line with whether it is only quoted."""
-    in_all, in_question, in_subject = Counter(everything), Counter(question), Counter(subject)
-    words = list(in_all)[:MOST_TERMS]
-    counts = [[part.get(word, 0) for word in words] for part in (in_all, in_question, in_subject)]
-    line_features = [features(line.tokens) for line, _ in lines]
+    """Takes the terms of the subject, of the question and of the rest."""
+    running: Counter[str] = Counter()
+    counts = np.zeros((MOST_TERMS, len(parts)), np.uint8)
+    for column, part in enumerate(parts):
+        running.update(part)  # earlier words keep their places
+        size = min(len(running), MOST_TERMS)
+        counts[:size, column] = np.fromiter(running.values(), np.intp, size).clip(max=255)
     shown = [
         Quotable(line.text[:SHOWN], quoted, line.signature if line.is_error else "")
-        for line, quoted in lines
+        for line, _, quoted in lines
     ]
     return Profile(
         result.id,
         time,
         len(result.message_ids),
         ("unanswered", "answered", "solved").index(result.status),
-        word_hashes(words).tobytes(),
-        np.minimum(counts, 255).astype(np.uint8).T.tobytes(),
-        grams(subject).tobytes(),
-        np.array([feature for line in line_features for feature in line], np.uint32).tobytes(),
-        [len(line) for line in line_features],
-        [round(line.weight, 2) for line, _ in lines],
+        word_hashes(islice(running, size)).tobytes(),
+        counts[:size].tobytes(),
+        grams(parts[SUBJECT]).tobytes(),
+        np.array([feature for line in lines for feature in line.features], np.uint32).tobytes(),
+        [len(line.features) for line in lines],
+        [round(line.line.weight, 2) for line in lines],
         msgspec.Raw(msgspec.msgpack.encode(Card(result, shown))),
     )
 
@@ -131,4 +140,4 @@ class Pool:
 
     @cached_property
     def lengths(self) -> Floats:
-        return totals(self.words.owner, self.counts[:, 0], len(self))
+        return totals(self.words.owner, self.counts[:, ALL], len(self))

@@ -6,10 +6,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from kb import htcondor
-from search.matching import match
 from search.paste import Paste
 from search.rank import Ranked
-from search.reply import Confidence, Error, MatchedLine, Result, Verdict
+from search.reply import MatchedLine, Result
 
 MOST_MATCHED_LINES = 4
 MOST_ERRORS = 12

@@ -19,7 +19,7 @@ from search.notebook import Notebook
 from search.paste import Paste
 from search.profile import PROFILE
 from search.query import Every
-from search.rank import rank
+from search.rank import Ranked, rank
 from search.rarity import Rarity
 from search.reply import MOST_RESULTS, PASTE_LIMIT, SUMMARIES, Page, Reply, Request, Result
 from search.signals import thread_matches
@@ -43,7 +43,8 @@ class Searcher:
     def notebook(self) -> Notebook:
         return Notebook(self.notes)
 
-    def search(self, request: Request) -> Reply:
+    def rankings(self, request: Request) -> tuple[Paste, list[Ranked]]:
+        """The notes and the candidate threads, scored."""
         _check(request)
         before = _seconds(request.before) if request.before else None
         now = int(time.time()) if before is None else before
@@ -57,6 +58,10 @@ class Searcher:
             limits = filters(before, request.list_name)
             pool = candidates(view, rarity, paste, now, limits, request.limit)
             rankings.append(rank(paste, pool, thread_matches(paste, pool), now))
+        return paste, rankings
+
+    def search(self, request: Request) -> Reply:
+        paste, rankings = self.rankings(request)
         version = next(iter(htcondor.versions(request.text)), None)
         order = sorted(
             ((-s, k, n) for k, r in enumerate(rankings) for n, s in enumerate(r.scores.tolist()))

@@ -4,11 +4,10 @@ import numpy as np
 
 from search.matching import Matches, greatest, join, match, totals
 from search.paste import Paste
-from search.profile import DAMPED, Pool
+from search.profile import ALL, DAMPED, QUESTION, SUBJECT, Pool
 from search.query import UNDATED
 from search.rarity import Floats
 
-ALL, QUESTION, SUBJECT = range(3)  # columns of Pool.counts
 UNKNOWN_AGE = 1000  # days
 
 
