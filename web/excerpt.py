@@ -11,7 +11,7 @@ from search.reply import Reply
 from web.public import masked
 
 WHOLE = 12  # a paste of no more lines is shown whole
-CONTEXT = 2
+CONTEXT = 1
 
 Mark = Literal["decisive", "harmless", "plain"]
 

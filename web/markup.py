@@ -18,7 +18,7 @@ BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n)++")
 CODE = re.compile(r"`([^`]++)`")
 VARIABLE = re.compile(r"\{([\w -]++)\}")
 # Dots and slashes stay inside a token, so that a path or a host is dimmed whole.
-TOKEN = re.compile(r"\w++(?:[./\\@:-]++\w++)*+")
+TOKEN = re.compile(r"[^\w\s]{0,4}+(\w++(?:[./\\@'-]++\w++)*+)[^\w\s]*+")
 
 
 def _marked(text: str, pattern: re.Pattern[str], mark: Callable[[re.Match[str]], str]) -> Markup:
@@ -69,7 +69,7 @@ def beside(line: str, other: str) -> Markup:
     shared = set(TOKEN.findall(other.lower()))
 
     def dim(match: re.Match[str]) -> str:
-        return "" if match[0].lower() in shared else f'<span class="dim">{escape(match[0])}</span>'
+        return "" if match[1].lower() in shared else f'<span class="dim">{escape(match[0])}</span>'
 
     return _marked(line, TOKEN, dim)
 

@@ -9,6 +9,7 @@ from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import TcpWSGIServer, create_server
+from waitress.wasyncore import close_all
 
 from kb.errors import KbError
 from web.bodies import BODY_LIMIT
@@ -56,12 +57,13 @@ class Server:
                 outbuf_overflow=sys.maxsize,
             )
         except (OSError, ValueError) as error:
-            raise KbError(f"Cannot listen on {host}, port {port}: {error}") from error
+            close_all(sockets)
+            raise KbError(f"cannot listen on {host}, port {port}: {error}") from error
         listeners = [each for each in sockets.values() if isinstance(each, TcpWSGIServer)]
         for listener in listeners:
             listener.channel_class = Channel
         name = f"[{host}]" if ":" in host else host
-        port = listeners[0].socket.getsockname()[1]
+        port = int(listeners[0].getsockname()[1])
         self.url = f"http://{name}:{port}{listeners[0].adj.url_prefix}/"
 
     def run(self) -> None:

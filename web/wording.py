@@ -7,6 +7,7 @@ from datetime import datetime
 from kb.identity import bare_subject
 
 QUOTE_MARKS = re.compile(r"^[> |]++", re.MULTILINE)
+SHORT_QUOTE = 6  # lines
 SPELLINGS = {"Gpus": "GPUs", "Url": "URL", "Dagman": "DAGMan"}
 
 
@@ -15,9 +16,10 @@ def clipped(text: str, length: int) -> str:
 
 
 def preview(quote: str) -> str:
-    """The end of a quote, which is what the reply below it answers."""
-    words = QUOTE_MARKS.sub("", quote[-1000:]).split()
-    return ("… " if len(words) > 14 else "") + " ".join(words[-14:])
+    """A short quote's words, which the reply below it leans on; of a long one, its length."""
+    if (lines := quote.strip().count("\n") + 1) > SHORT_QUOTE:
+        return counted(lines, "line")
+    return " ".join(QUOTE_MARKS.sub("", quote[:300]).split())
 
 
 def day(date: datetime | str) -> str:
