@@ -36,7 +36,7 @@ def derive(posts: Sequence[Post]) -> Thread:
 
 def problem(turns: Sequence[Turn]) -> str:
     """The question, and the logs and config that the asker added later."""
-    parts = []
+    parts: list[str] = []
     for turn in turns:
         if turn.by_asker and (not parts or (turn.post is turns[0].post and not turn.quoted)):
             parts.append(turn.text)

@@ -6,6 +6,7 @@ with a literal newline is tried once a line, where `^` would be tried at every c
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate, groupby
 
 Span = tuple[int, int]
 
@@ -60,7 +61,8 @@ HEADER_LINES = re.compile(  # an address list or a subject may be wrapped
 )
 # Any line of an attribution, once its quote marks are gone.
 INTRODUCTION = re.compile(
-    rf"\n[ \t]*+(?:{FROM}|{SENT}|\*?(?:To|C[cC]|Subject):|-{{2,}}+ ?(?:Original|Forwarded)"
+    rf"\n[ \t]*+(?:{FROM}.*+(?:\n.++){{0,8}}?\n\*?Subject:|_{{20,}}+(?=\n{FROM})"
+    rf"|{FROM}|{SENT}|\*?(?:To|C[cC]|Subject):|-{{2,}}+ ?(?:Original|Forwarded)"
     rf"|{WHEN}.{{0,40}}\d:\d\d|(?:Quoting|Selon) (?=.*:$)"
     rf"|(?=.{{0,200}}+(?:(?<=:)|(?<=: ))$).*?(?:\b(?:{WROTE})\b|>)).*+",
     re.MULTILINE,
@@ -133,6 +135,19 @@ def introduction(quote: str) -> tuple[str, str]:
 def headers_end(lines: str, start: int) -> int:
     headers = HEADER_LINES.match(lines, start)
     return headers.end() if headers else start
+
+
+def blocks(quote: str) -> list[tuple[int | None, slice]]:
+    """Runs of lines at one depth of quoting, and attributions, whose depth is None."""
+    bare = INTRODUCTION.sub(lambda found: "\n\0" * found[0].count("\n"), f"\n{unquote(quote)}")
+    depths: list[int | None] = []
+    for line, text in zip(quote.split("\n"), bare.split("\n")[1:], strict=True):
+        marks = MARKS.match(f"\n{line}")
+        depth = None if text == "\0" else len("".join(marks[0].split())) if marks else 0
+        depths.append(depth if text.strip() or not depths else depths[-1])
+    runs = [(depth, len(list(run))) for depth, run in groupby(depths)]
+    ends = accumulate(length for _, length in runs)
+    return [(depth, slice(end - n, end)) for (depth, n), end in zip(runs, ends, strict=True)]
 
 
 def unquote(quote: str) -> str:

@@ -3,9 +3,12 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
-from kb import identity, threads
+from msgspec.structs import replace
+
+from kb import identity, threads, traces
 from kb.migrations import migrate, pending
 from kb.records import Message
 from kb.store import FILE, Store, connect, write_lock
@@ -21,7 +24,7 @@ class Writer(Store):
         """Store and thread a batch, and count the messages that were new."""
         new = 0
         touched = []
-        for message in messages:
+        for message in self._admitted(messages) if self.removed else messages:
             mail = envelope(message)
             held = self.db.execute("SELECT serial FROM messages WHERE id = ?", [mail.id]).fetchone()
             if held is None:
@@ -32,6 +35,30 @@ class Writer(Store):
         if touched:
             self.rethread(touched)
         return new
+
+    @cached_property
+    def removed(self) -> set[int]:
+        """The hashes of removed mail; see kb.traces."""
+        return {name for (name,) in self.db.execute("SELECT name FROM removed")}
+
+    def _admitted(self, messages: Iterable[Message]) -> Iterator[Message]:
+        return (self.scrubbed(m) for m in messages if not traces.is_removed(m, self.removed))
+
+    def scrubbed(self, message: Message) -> Message:
+        """Without removed mail. A reference to it leads to its heir, then to a stand-in."""
+        references = []
+        for reference in message.references:
+            if traces.label(reference) in self.removed:
+                alias = identity.digest(reference)
+                heirs = self.db.execute(
+                    "SELECT message_id FROM aliases JOIN messages ON messages.id = target"
+                    " WHERE aliases.id = ?",
+                    [alias],
+                )
+                references += [*(heir for (heir,) in heirs), f"{alias}@{identity.MADE_UP_DOMAIN}"]
+            else:
+                references.append(reference)
+        return replace(traces.scrub(message, self.removed), references=tuple(references))
 
     def _insert(self, mail: Envelope, message: Message) -> int:
         (serial,) = self.db.execute(
@@ -50,11 +77,12 @@ class Writer(Store):
     def _improve(self, serial: int, mail: Envelope, copy: Message) -> list[int]:
         """Take from another copy what the first lacked. Gives the messages to thread again."""
         thread, *held = self.db.execute(
-            "SELECT thread, refs, is_reply, time, list, url FROM messages WHERE serial = ?",
+            "SELECT thread, subject, refs, is_reply, time, list, url FROM messages WHERE serial = ?",
             [serial],
         ).fetchone()
-        refs, is_reply, time, list_name, url = held
+        subject, refs, is_reply, time, list_name, url = held
         best = [
+            max(subject, mail.subject, key=fidelity),
             max(refs, " ".join(mail.references), key=lambda ids: (len(ids.split()), ids)),
             is_reply or mail.is_reply,
             time or mail.time,
@@ -70,7 +98,7 @@ class Writer(Store):
         if best == held:
             return [serial] * completed
         self.db.execute(
-            "UPDATE messages SET (refs, is_reply, time, list, url) = (?, ?, ?, ?, ?)"
+            "UPDATE messages SET (subject, refs, is_reply, time, list, url) = (?, ?, ?, ?, ?, ?)"
             " WHERE serial = ?",
             [*best, serial],
         )
@@ -93,7 +121,7 @@ class Writer(Store):
                 for serial, subject, text in rows
             ]
             self.db.executemany(
-                "UPDATE messages SET is_reply = is_reply OR ? WHERE serial = ?", replies
+                "UPDATE messages SET is_reply = (refs != '' OR ?) WHERE serial = ?", replies
             )
             self.rethread(serial for _, serial in replies)
             progress(min(start + BATCH, last), last)
@@ -187,6 +215,11 @@ def envelope(message: Message) -> Envelope:
         int(message.date.timestamp()) if message.date else None,
         threads.is_reply(message),
     )
+
+
+def fidelity(subject: str) -> tuple[bool, int]:
+    """Pipermail drops "Re:", and writes ? for a letter that it cannot show."""
+    return identity.has_reply_prefix(subject), -subject.count("?")
 
 
 def precision(url: str | None) -> int:
