@@ -8,7 +8,7 @@ from cli import options, terminal
 from kb import store
 
 
-@click.command(epilog=options.examples("condor-kb export > threads.jsonl"))
+@click.command()
 @options.db
 def export(db: Path) -> None:
     """Print every thread as a line of JSON, oldest first.

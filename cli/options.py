@@ -1,8 +1,16 @@
 """Options that several commands share."""
 
+import os
 from pathlib import Path
 
 import click
+
+from kb.text import decode
+
+
+def text(argument: str) -> str:
+    """An argument as text, even if its bytes are not in the locale's encoding."""
+    return decode(os.fsencode(argument))
 
 
 def default_folder() -> Path:
@@ -35,8 +43,20 @@ notes = click.option(
     metavar="DIR",
     help="A folder of your site's own field notes.",
 )
-
-
-def examples(*calls: str) -> str:
-    """The end of a command's help. Click leaves a paragraph that starts with \\b unwrapped."""
-    return "\n  ".join([f"\b\nExample{'s' * (len(calls) > 1)}:", *calls])
+server = click.option(
+    "--server",
+    type=text,
+    envvar="CONDOR_KB_SERVER",
+    show_envvar=True,
+    metavar="URL",
+    help="Ask a site's shared instance, in place of your own knowledge base.",
+)
+json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+files = click.option(
+    "--file",
+    "files",
+    type=click.Path(readable=False, allow_dash=True),
+    multiple=True,
+    metavar="FILE",
+    help="Read the text from this file. May be repeated.",
+)
