@@ -1,6 +1,7 @@
 """From a web archive to the store, a month at a time, fetching only what is not yet held."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -58,7 +59,7 @@ def plan(
     first_recent = min(begun[:RECENT_MONTHS], default="")
     failures: dict[str, dict[str, str]] = {month.url: {} for month in months}
     for source, page, reason in writer.failures():
-        failures.get(source, {})[page] = reason
+        failures.get(source, {})[resolve(source, page)] = reason
     visits = (
         Visit(
             month,
@@ -116,31 +117,33 @@ class Harvest:
         if self.visit.recent and pages and self.writer.fingerprint(text) == state:
             return
         self.failures = {url: why for url, why in self.failures.items() if url not in pages}
-        held: list[str] = []
-        for url in dict.fromkeys((text, text.removesuffix(".gz"))):
-            held = max(held, self.take_text(url, has_pages=bool(pages)), key=len)
-            if len(held) >= len(pages):
-                break
-        found, lacking, in_text = 0, len(pages) - len(held), set(held)
+        messages = self.fullest_text(len(pages))
+        self.store(messages)
+        self.commit()
+        found, in_text = len(messages), set(map(identity.post_id, messages))
         for page in reversed(pages):
-            if found >= lacking:
+            if found >= len(pages):
                 break
-            yield len(held) + found
+            yield found
             found += (self.writer.fingerprint(page) or self.take_page(page)) not in in_text
         if not self.failures:
             self.writer.mark_read(text, state)
 
-    def take_text(self, url: str, has_pages: bool) -> list[str]:
-        """Store a text's messages, and give their ids. Its faults cost nothing if it has pages."""
-        messages = []
-        for found in read_text(self.client, url):
-            if isinstance(found, Message):
-                messages.append(replace(found, url=self.visit.month.url))
-            elif not has_pages:
-                self.fail(url, found)
-        self.store(messages)
-        self.commit()
-        return [identity.post_id(message) for message in messages]
+    def fullest_text(self, pages: int) -> list[Message]:
+        """The plain file is kept current. A text's faults cost nothing if there are pages."""
+        month = self.visit.month
+        best: list[Message] = []
+        for url in dict.fromkeys((month.text, month.text.removesuffix(".gz"))):
+            messages = []
+            for found in read_text(self.client, url):
+                if isinstance(found, Message):
+                    messages.append(replace(found, url=month.url))
+                elif not pages:
+                    self.fail(url, found)
+            best = max(best, messages, key=len)
+            if len(best) >= pages:
+                break
+        return best
 
     def take_page(self, url: str) -> str:
         """Store a page's message, and give its id; nothing if that failed."""
@@ -180,14 +183,22 @@ class Harvest:
             )
 
     def commit(self) -> None:
-        self.writer.set_failures(self.visit.month.url, self.failures)
+        month = self.visit.month.url
+        reasons = {url.removeprefix(month): reason for url, reason in self.failures.items()}
+        self.writer.set_failures(month, reasons)
         self.writer.commit()
+
+
+TAKEN_DOWN = re.compile(rb"(?:message|post|mail)\b.{0,40}(?:removed|redacted|deleted)", re.I)
+LONGEST_NOTICE = 1000  # bytes; a longer page may say so in passing
 
 
 def read_message(client: Client, url: str) -> Message:
     """A page's message, followed by the logs that were attached to it, as a mail's would be."""
     reply = client.get(url)
     if not (message := formats.read_page(reply.data)):
+        if len(reply.data) < LONGEST_NOTICE and TAKEN_DOWN.search(reply.data):
+            raise Missing("the site has taken this message down")
         raise PageError(f"holds no message: {layout.NOT_AN_ARCHIVE}")
     text = message.text
     for link in mhonarc.attached_logs(decode(reply.data)):
@@ -207,7 +218,7 @@ def read_attachment(client: Client, url: str) -> str:
         raise Unreachable(f"its attachment {url}: {error}") from error
     except PageError:
         return ""
-    if formats.PAGE.match(reply.data):  # a login form, or a site's own "not found"
+    if formats.HTML.match(reply.data.lstrip()):  # a login form, or a site's own "not found"
         return ""
     return mime.body_text({b"content-type": b"application/octet-stream"}, reply.data)
 

@@ -17,7 +17,8 @@ COMMENT = re.compile(
 )
 ESCAPE = re.compile(r"&#(\d{2});")
 MADE_UP_ID = "@NO-ID-FOUND.mhonarc.org"
-SHOWN_FIELD = re.compile(r"^[> ]*+(From|Date|Subject) ?:\s*+(.*)", re.MULTILINE | re.IGNORECASE)
+# A layout may put a header's value in a cell or a line of its own, with no colon.
+SHOWN_FIELD = re.compile(r"^[> ]*+(From|Date|Subject)(?:[ :]++|$)(?=\n?(.*))", re.MULTILINE)
 # A format=flowed paragraph is a run of <tt> lines, of which the last ends without a space.
 PARAGRAPH_END = re.compile(r"(?<! )\n</tt>")
 PRE_NEWLINE = re.compile(r"(<pre\b[^<>]{0,200}+>)\n", re.IGNORECASE)  # which browsers do not show

@@ -11,6 +11,7 @@ from kb.identity import bare_subject
 from kb.records import Message
 
 BODY_START, BODY_END = "<!--beginarticle-->", "<!--endarticle-->"
+MAILTO = re.compile(r"^mailto:")
 MAILTO_FIELD = re.compile(r"[?&](Subject|In-Reply-To)=([^&]*+)", re.IGNORECASE)
 QUOTED_LINE = re.compile(r"^(?:>|-+ ?Original Message)", re.MULTILINE)
 # Pages give the server's local time. The email package knows only UTC and America's zones.
@@ -28,7 +29,7 @@ def read(html: str, url: str | None) -> Message | None:
     heading = BeautifulSoup(f"<html>{head}", "lxml")("h1")[-1:] if whole else []
     if not heading:
         return None
-    title, link = heading[0], heading[0].find_next("a", href=re.compile("^mailto:"))
+    title, link = heading[0], heading[0].find_next("a", href=MAILTO)
     subject = headers.words(title.get_text())
     text = html_to_text(body).replace("\n>From ", "\nFrom ")  # escaped by mbox, and no quote
     own_id, parents = ids(str(link["href"]) if link else "")
@@ -67,6 +68,6 @@ def ids(mailto: str) -> tuple[str, tuple[str, ...]]:
 
 def follows_its_subject(title: Tag) -> bool:
     """Whether the page before this one, in thread order, has the same subject."""
-    previous = title.find_previous("link", rel=re.compile("previous", re.IGNORECASE))
+    previous = title.find_previous("link", rel=["Previous", "previous"])
     link = title.find_next("a", href=previous["href"]) if previous else None
     return link is not None and bare_subject(words(link)) == bare_subject(words(title))
