@@ -46,6 +46,7 @@ class Head(msgspec.Struct, frozen=True):
 
 class Embedded:
     holds_posts = False
+    claimed = True
 
     def __init__(self, db: Path) -> None:
         self.db = db
@@ -57,6 +58,9 @@ class Embedded:
             return msgspec.json.decode((self.folder / "head.json").read_bytes(), type=Head)
         except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError):
             return None
+
+    def claim(self, stamp: Stamp) -> None:
+        """An index in the store's own folder is always its own."""
 
     def stamp(self) -> Stamp | None:
         head = self._head()

@@ -62,6 +62,13 @@ class Engine(Protocol):
     @property
     def holds_posts(self) -> bool: ...
 
+    @property
+    def claimed(self) -> bool:
+        """Whether the store here has ever set out to publish this index."""
+
+    def claim(self, stamp: Stamp) -> None:
+        """Set out to publish the store at this stamp. Raises if that would undo another's work."""
+
     def stamp(self) -> Stamp | None:
         """None if there is no whole index."""
 
@@ -86,4 +93,4 @@ def open_engine(db: Path, url: str | None = None) -> Engine:
         from search.opensearch import OpenSearch
     except ModuleNotFoundError as error:
         raise Unavailable("--engine needs the `opensearch` extra of condor-kb") from error
-    return OpenSearch(url)
+    return OpenSearch(db, url)

@@ -1,7 +1,7 @@
 """Bringing the index up to date with the store."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache, partial
 from pathlib import Path
 from zlib import crc32
@@ -11,6 +11,7 @@ import numpy as np
 
 from corpus import lines
 from kb import store
+from kb.errors import Unavailable
 from search.engine import Document, Engine, Stamp, State
 from search.rarity import Hashes, Rarity
 
@@ -31,10 +32,9 @@ def refresh(db: Path, engine: Engine, progress: Progress = lambda done, total: N
     from kb.workers import in_parallel
 
     with store.write_lock(db):
-        old = engine.stamp()
         with store.reading(db) as held:
-            new = _stamp(held)
-            if old == new:
+            engine.claim(new := _stamp(held))
+            if (old := engine.stamp()) == new:
                 return
             view = engine.view() if old and _extends(new, old) else None
             ids = list(held.changed_since(old.revision) if view and old else held.thread_ids())
@@ -53,10 +53,18 @@ def refresh(db: Path, engine: Engine, progress: Progress = lambda done, total: N
 
 def catch_up(db: Path, engine: Engine) -> None:
     """Before reading: mend an index that a killed run or an upgrade has left behind."""
+    if not engine.claimed:  # as on a web server beside a cluster: reading never starts publishing
+        return
+    # If a cluster is down, a search says so itself, and a server starts and waits for it.
+    with suppress(Unavailable) if engine.holds_posts else nullcontext():
+        _catch_up(db, engine)
+
+
+def _catch_up(db: Path, engine: Engine) -> None:
     with store.reading(db) as held:
         new = _stamp(held)
     old = engine.stamp()
-    if old == new or not new.revision:  # no store here, as on a web server beside a cluster
+    if old == new or not new.revision:
         return
     if old is None or old.version != new.version:
         with suppress(_Busy), store.write_lock(db, _give_up if old is None else lambda: None):
