@@ -1,6 +1,7 @@
 """HTML as the plain text that its writer would have sent."""
 
 import re
+from typing import Any
 
 from lxml import etree
 
@@ -13,7 +14,8 @@ SPACES = re.compile(r"[ \t\n\r\f]+")
 
 def html_to_text(html: str) -> str:
     """Keeps line breaks and preformatted text, and marks each blockquote with ">"."""
-    parser = etree.HTMLParser(target=Typist(), huge_tree=True)
+    typist: Any = Typist()  # lxml's stubs demand methods that lxml itself treats as optional
+    parser = etree.HTMLParser(target=typist, huge_tree=True)
     parser.feed(html or " ")
     return str(parser.close())
 

@@ -125,7 +125,7 @@ def parse_item(
     if entry is None:
         return Outcome(job, None, trouble=trouble)
     try:
-        fields = formats.fields(kind, entry) if choice.only else {}
+        fields = formats.fields(kind, entry)
         if fields and not choice.admits(privacy.marks(fields, choice.only)):
             return Outcome(job, entry.line)
         return Outcome(job, entry.line, replace(formats.parse(kind, entry), list_name=choice.name))

@@ -12,6 +12,7 @@ from kb.text import decode
 CLIENT_HEADERS = frozenset({b"x-gmail-labels", b"x-gm-thrid", b"x-mozilla-status"})
 DELIVERY_HEADERS = frozenset({b"received", b"delivered-to"})
 RELAY_HEADERS = frozenset({b"list-post", b"mailing-list", b"x-mailing-list", b"x-beenthere"})
+LIST_SENDER = re.compile(rb"\bowner-|-(?:owner|bounces|admin)@")
 LOCAL_PART = re.compile(r"(?<![\w.+-])([\w.+-]++)(?:@| at )")
 MOST_SHOWN = 20
 
@@ -41,11 +42,12 @@ def marks(fields: dict[bytes, bytes], wanted: str) -> Marks:
     if named := b",".join(fields[name] for name in (b"to", b"cc") if name in fields):
         recipients = set(map(lists.canonical, LOCAL_PART.findall(decode(named))))
         sent_to = next((name for name in (lists.from_id(wanted), tag) if name in recipients), "")
+    relayed = not RELAY_HEADERS.isdisjoint(fields) or LIST_SENDER.search(fields.get(b"sender", b""))
     return Marks(
         lists.identify(decode(fields[b"list-id"])) if b"list-id" in fields else "",
         tag,
         sent_to,
-        delivered=not DELIVERY_HEADERS.isdisjoint(fields) and RELAY_HEADERS.isdisjoint(fields),
+        delivered=not DELIVERY_HEADERS.isdisjoint(fields) and not relayed,
         kept=not CLIENT_HEADERS.isdisjoint(fields),
     )
 
@@ -54,13 +56,13 @@ class Choice(Struct, frozen=True, array_like=True):
     """What to take from a source, and the name to file it under."""
 
     name: str
-    only: str = ""  # the one list whose mail is taken; empty to take everything
+    only: str = ""  # the one list whose mail is taken; empty for all but personal mail
     strict: bool = False  # only its List-Id will do: a draft is addressed to the list too
 
     def admits(self, mail: Marks) -> bool:
         if self.strict:
             return mail.list_id == self.only
-        return not self.only or mail.is_of(self.only)
+        return mail.is_of(self.only) if self.only else not mail.delivered
 
     def discreet(self, mail: Marks) -> Marks:
         """What may be stored about a mail, which names nothing if it was left out."""

@@ -18,7 +18,7 @@ def blocks(stream: BufferedIOBase) -> Iterator[bytes]:
     try:
         for _ in range(MOST_LAYERS):
             if _start(stream).startswith(GZIP):
-                stream = GzipFile(fileobj=stream)
+                stream = GzipFile(fileobj=stream, mode="rb")
         # Each mail has its own charset, so bytes pass as they are unless the whole is UTF-16.
         wide = _start(stream).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         saved, wanted = ("utf-16", "utf-8") if wide else ("latin-1", "latin-1")

@@ -1,7 +1,9 @@
 """The one place where bytes become text."""
 
-# Mail that claims one of these is, in practice, written in its superset Windows-1252.
-WESTERN = frozenset({"", "ascii", "us-ascii", "iso-8859-1", "latin1"})
+# Mail that claims ASCII or Latin-1 is in truth Windows-1252; the last two are only Python's.
+IGNORED = frozenset(
+    {"", "ascii", "us-ascii", "iso-8859-1", "latin1", "unicode_escape", "raw_unicode_escape"}
+)
 
 
 def decode(data: bytes, charset: str | None = None) -> str:
@@ -12,6 +14,6 @@ def decode(data: bytes, charset: str | None = None) -> str:
     except (UnicodeError, LookupError):
         from bs4 import UnicodeDammit  # slow to import, and a search rarely needs it
 
-        labels = [label] * (label not in WESTERN) + ["windows-1252", "latin-1"]
+        labels = [label] * (label not in IGNORED) + ["windows-1252", "latin-1"]
         text = UnicodeDammit(data, user_encodings=labels).unicode_markup or ""
     return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")

@@ -77,7 +77,8 @@ class Writer(Store):
     def _improve(self, serial: int, mail: Envelope, copy: Message) -> list[int]:
         """Take from another copy what the first lacked. Gives the messages to thread again."""
         thread, *held = self.db.execute(
-            "SELECT thread, subject, refs, is_reply, time, list, url FROM messages WHERE serial = ?",
+            "SELECT thread, subject, refs, is_reply, time, list, url FROM messages"
+            " WHERE serial = ?",
             [serial],
         ).fetchone()
         subject, refs, is_reply, time, list_name, url = held
