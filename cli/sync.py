@@ -85,7 +85,7 @@ def run(
     if early := [month for month in only if month < since]:
         raise BadRequest(f"--month {early[0]} is before --since {since}")
     with closing(Client(rate)) as client:
-        months = layout.months(client, url)
+        months = layout.months(client, url, only)
         with updating(db, engine) as writer:
             visits = crawl.plan(writer, months, only, since)
         report = fetch(db, engine, client, visits, lists.from_id(list_name))

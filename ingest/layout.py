@@ -47,8 +47,8 @@ def links(reply: Reply, folder: str) -> list[str]:
     return [quote(path) for path in dict.fromkeys(paths) if path]
 
 
-def months(client: Client, url: str) -> list[Month]:
-    """The months of the archive at an address, newest first."""
+def months(client: Client, url: str, wanted: Iterable[str] = ()) -> list[Month]:
+    """The months of the archive at an address, newest first, with any `wanted` unlinked ones."""
     try:
         top = client.enter(url)
         paths = links(top, client.root)
@@ -60,14 +60,25 @@ def months(client: Client, url: str) -> list[Month]:
             paths = [path for path in paths if not YEAR_PATH.fullmatch(path)]
     except PageError as error:
         raise KbError(f"cannot read {url}: {error}") from error
-    found: dict[str, list[str]] = {}
-    for path in paths:
-        if (match := MONTH_PATH.fullmatch(path)) and month_name(match[1]):
-            found.setdefault(match[1], []).append(path)
+    found = month_folders(paths)
+    for name in set(wanted).difference(map(month_name, found)):
+        path = f"{datetime.fromisoformat(f'{name}-01'):%Y-%B}/threads.shtml"  # as on condor-users
+        with suppress(PageError):
+            client.get(client.root + path)
+            found |= month_folders([path])
     if not found:
         raise KbError(f"{top.url} links to no months or messages: {NOT_AN_ARCHIVE}")
     listed = (month(client.root, folder, paths) for folder, paths in found.items())
     return sorted(listed, key=lambda month: month.name, reverse=True)
+
+
+def month_folders(paths: Iterable[str]) -> dict[str, list[str]]:
+    """Each month's folder, with the links that lead to it or to its text."""
+    found: dict[str, list[str]] = {}
+    for path in paths:
+        if (match := MONTH_PATH.fullmatch(path)) and month_name(match[1]):
+            found.setdefault(match[1], []).append(path)
+    return found
 
 
 def year_pages(paths: Iterable[str]) -> list[str]:

@@ -62,7 +62,7 @@ class Archive(Site):
         self.root.mkdir(parents=True)
 
     def call(self, *arguments):
-        return CliRunner().invoke(main, [*arguments, "--db", self.db], catch_exceptions=False)
+        return CliRunner().invoke(main, [*arguments, "--db", str(self.db)], catch_exceptions=False)
 
     def sync(self, *options, path=ROOT):
         self.requests.clear()
@@ -150,6 +150,11 @@ def test_month_since_and_list_choose_what_is_fetched_and_its_name(site):
         "october": "pool",
     }
     assert site.sync("--since", "2006-12").stdout == "5 new messages.\n"
+
+
+def test_a_month_that_the_top_page_omits_is_found_by_its_usual_address(site):
+    top_page(site.root, [])
+    assert site.sync(*DECEMBER).stdout == "5 new messages.\n"
 
 
 def test_a_month_that_the_archive_lacks_is_an_error(site):
