@@ -42,6 +42,7 @@ class Head(msgspec.Struct, frozen=True):
     stamp: Stamp
     generation: str  # a folder
     statistics: str  # a file in it
+    size: int  # of that file
 
 
 class Embedded:
@@ -101,7 +102,7 @@ class Embedded:
 
         statistics = generation / f"{os.urandom(6).hex()}.statistics"
         _write_durably(statistics, state.statistics)
-        head = Head(state.stamp, generation.name, statistics.name)
+        head = Head(state.stamp, generation.name, statistics.name, len(state.statistics))
         _write_durably(self.folder / "head.new", msgspec.json.encode(head))
         (self.folder / "head.new").replace(self.folder / "head.json")
         for old in set(generation.glob("*.statistics")) - {statistics}:
@@ -119,10 +120,13 @@ def _write_durably(path: Path, content: bytes) -> None:
 
 @contextmanager
 def _faults() -> Iterator[None]:
-    """tantivy reports a damaged file or a full disk as a ValueError."""
+    """tantivy reports a damaged file or a full disk as a ValueError, or else it panics."""
     try:
         yield
-    except (ValueError, FileNotFoundError) as error:
+    except BaseException as error:
+        panic = type(error).__name__ == "PanicException"  # a class that cannot be imported
+        if not panic and not isinstance(error, ValueError | FileNotFoundError):
+            raise
         advice = "`condor-kb reindex` builds it again"
         raise Unavailable(f"cannot use the index ({advice}): {error}") from error
 
@@ -144,6 +148,8 @@ class EmbeddedView:
     def __init__(self, db: Path, generation: Path, head: Head) -> None:
         self.db = db
         self.state = State(head.stamp, (generation / head.statistics).read_bytes())
+        if len(self.state.statistics) != head.size:
+            raise ValueError(f"{head.statistics} is damaged")
         index = tantivy.Index.open(str(generation))
         index.config_reader("manual")
         self.searcher = index.searcher()

@@ -34,7 +34,7 @@ PAUSES = (0, 0.05, 0.25)  # seconds before each try of a search
 
 class Publication(Struct, frozen=True):
     stamp: Stamp
-    publisher: str
+    receipt: str  # a random name, which only the store that published this has kept
 
 
 class Hit(Struct, frozen=True):
@@ -76,8 +76,8 @@ class OpenSearch:
 
     def __init__(self, db: Path, url: str) -> None:
         self.cluster = Cluster(url)
-        # A random name that tells this store from any other; its lineage changes too often.
-        self.publisher = db / f"{self.cluster.alias}.publisher"
+        # One for each publication, so even a copy of this store lacks the later ones.
+        self.receipts = db / f"{self.cluster.alias}.receipts"
         self.opened: OpenSearchView | None = None
         self.opening = Lock()
 
@@ -110,26 +110,20 @@ class OpenSearch:
 
     @property
     def claimed(self) -> bool:
-        return self.publisher.exists()
+        return self.receipts.exists()
 
     def claim(self, stamp: Stamp) -> None:
-        if not self.claimed:
-            with self.publisher.open("w") as file:
-                print(os.urandom(16).hex(), file=file, flush=True)
-                os.fsync(file.fileno())
+        self.receipts.touch()
         if not (state := self._state()) or not state[0].stamp.revision:  # nothing to lose
             return
         published, hit = state
-        if published.publisher != self.publisher.read_text().strip():
-            cause = "another store"
-        elif published.stamp.revision > stamp.revision:
-            cause = "a later copy of this store"
-        else:
-            return
-        raise Unavailable(
-            f"the index {self.cluster.alias} was published by {cause}, and is left as it is. Check"
-            f" --db, name another index in the URL's path, or delete {hit.index} from the cluster"
-        )
+        ours = published.receipt.encode() in self.receipts.read_bytes()
+        if not ours or published.stamp.revision > stamp.revision:
+            raise Unavailable(
+                f"the index {self.cluster.alias} comes from another store, or a later copy of this"
+                " one, and is left as it is. Check --db, name another index in the URL's path, or"
+                f" delete {hit.index} from the cluster"
+            )
 
     def update(
         self, changes: Iterable[Document | str], state: Callable[[], State], fresh: bool
@@ -162,10 +156,18 @@ class OpenSearch:
         self, index: str, changes: Iterable[Document | str], state: Callable[[], State]
     ) -> None:
         self._bulk(index, map(_action, changes))
-        self._bulk(index, [_state_action(state(), self.publisher.read_text().strip())])
+        self._bulk(index, [_state_action(state(), self._receipt())])
         copies = self.cluster.client.indices.refresh(index=index, request_timeout=WRITING)
         if copies["_shards"]["failed"] or not copies["_shards"]["successful"]:
             raise Unavailable(f"{self.cluster.name} could not refresh the index {index}")
+
+    def _receipt(self) -> str:
+        """On disk before the cluster has it, so that no crash can lock the store out."""
+        receipt = os.urandom(8).hex()
+        with self.receipts.open("a") as file:
+            print(receipt, file=file, flush=True)
+            os.fsync(file.fileno())
+        return receipt
 
     def _swap(self, new: str, old: str | None) -> None:
         """One atomic step, so the alias always names one whole index and nothing is left over."""
@@ -208,8 +210,8 @@ def _action(change: Document | str) -> Json:
     return {"_id": change.id, "_source": dsl.source(change)}
 
 
-def _state_action(state: State, publisher: str) -> Json:
-    publication = msgspec.json.encode(Publication(state.stamp, publisher))
+def _state_action(state: State, receipt: str) -> Json:
+    publication = msgspec.json.encode(Publication(state.stamp, receipt))
     fields = {"publication": publication, "statistics": zlib.compress(state.statistics, 1)}
     return {"_id": STATE, "_source": {name: dsl.blob(value) for name, value in fields.items()}}
 
