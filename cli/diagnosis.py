@@ -11,7 +11,7 @@ from search.reply import Answer, Error, Reply, Result, Verdict
 VERDICT_STYLES: dict[Verdict, Style] = {"found": "good", "healthy": "good", "unsure": "doubtful"}
 MARGIN = 11  # columns, for labels
 MOST_ITEMS = 4  # codes, errors, harmless lines or other results
-FEWEST_FIX_ROWS = 6
+FEWEST_FIX_ROWS = 5
 
 
 def diagnosis(reply: Reply, screen: Screen, show: str, whole: bool) -> list[Row]:
@@ -117,7 +117,7 @@ def errors(found: Sequence[Error], screen: Screen, most: int) -> Iterator[Row]:
         count = f"{error.count:,}x".rjust(6) + " "
         yield from screen.labelled(count, error.line)
         for result in error.results[:1]:
-            if result.confidence != "weak":
+            if result.confidence != "weak" and most > 1:
                 yield entry(result, " " * len(count), screen)
 
 

@@ -28,6 +28,11 @@ class Commands(click.Group):
         command.epilog = epilog(EXAMPLES[cmd_name])
         return command
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        # Click suggests from the commands that it holds, and this group holds none.
+        self.commands = {name: click.Command(name) for name in EXAMPLES}
+        return super().resolve_command(ctx, args)
+
     def main(self, *args: Any, **options: Any) -> NoReturn:
         # Read when NumPy loads. Its threads take longer to start than a search takes to run.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -37,9 +37,11 @@ class Guard(io.TextIOBase):
 
     def __init__(self, stream: TextIO) -> None:
         self.stream = stream
-        self.rich_proxied_file = stream  # where Rich draws its progress bar
+        self.rich_proxied_file = stream  # where Rich draws, since a progress bar needs escapes
 
     def write(self, text: str, style: Style = "plain") -> int:
+        if getattr(sys.stderr, "rich_proxied_file", None) is self:  # Rich has taken stderr over
+            return self.stream.write(text)
         encoding = self.stream.encoding
         safe = CONTROL.sub("\ufffd", text).encode(encoding, "replace").decode(encoding)
         if style != "plain" and self.has_colour():
