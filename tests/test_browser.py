@@ -82,12 +82,17 @@ def test_a_dropped_file_is_searched(visit):
     expect(page.locator("#fix")).to_contain_text("rebuild the ledger")
 
 
-def test_an_example_takes_one_click_and_its_command_another(visit):
+@pytest.mark.parametrize("plain_http", [False, True])
+def test_an_example_takes_one_click_and_its_command_another(visit, plain_http):
     page = visit(permissions=["clipboard-read", "clipboard-write"])
     page.get_by_role("button", name="Over the memory limit").click()
+    command = page.locator("#fix pre").first.text_content()
+    page.evaluate("(window.board = navigator.clipboard).writeText('')")
+    if plain_http:
+        page.evaluate("delete Navigator.prototype.clipboard")
     page.get_by_role("button", name="Copy").first.click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
-    assert page.evaluate("navigator.clipboard.readText()").startswith("condor_qedit ")
+    assert page.evaluate("board.readText()") == command
 
 
 def test_back_from_a_thread_shows_the_results_again(visit):

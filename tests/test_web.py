@@ -153,13 +153,13 @@ def test_an_unknown_fault_gets_a_redacted_draft_and_no_fix(client):
     page = results(
         client,
         "$CondorVersion: 23.9.6 2024-08-08 $\n"
-        "11/30/24 17:15:28 ERROR: zyzzyva imploded on db7.corp.example.com in /home/alice/run",
+        "11/30/24 17:15:27 IWD: /home/alice/run\n"
+        "11/30/24 17:15:28 ERROR: zyzzyva imploded on db7.example.com, alice, carol@example.com",
     )
     draft = page.select_one("#draft textarea").text
     assert "ERROR: zyzzyva imploded" in draft
     assert "HTCondor version: 23.9.6" in draft
-    assert "db7" not in draft
-    assert "alice" not in draft
+    assert re.findall("db7|alice|carol|example", draft) == []
     assert page.select("#fix") == []
 
 

@@ -17,7 +17,7 @@ def pasted() -> str:
     upload = request.files.get("file")
     if upload and upload.filename:
         return decode(upload.read())
-    return request.form.get("text", "").replace("\r\n", "\n")
+    return decode(request.form.get("text", "").encode())
 
 
 def lead(reply: Reply) -> Result | None:
@@ -54,13 +54,14 @@ def blueprint(public: Public) -> Blueprint:
             return Response(front("Paste some text, or choose a file that is not empty."), 400)
         reply = public.search(Request(text, list_name=chosen))
         rows = excerpt(text, reply)
+        unexplained = reply.verdict in ("unsure", "unknown")
         page = render_template(
             "results.html",
             reply=reply,
             lead=lead(reply),
             text=masked(text) if len(text) <= EDITABLE else "",
-            rows=rows,
-            draft=draft(reply, rows) if reply.verdict in ("unsure", "unknown") else None,
+            rows=masked(rows),
+            draft=masked(draft(text, rows, reply.version)) if unexplained else None,
             lists=lists(),
             chosen=chosen,
         )

@@ -4,20 +4,23 @@ from collections.abc import Sequence
 
 from kb.lines import body
 from kb.redact import redact
-from search.reply import Reply
-from web.excerpt import Row, decisive_lines
+from web.excerpt import Row
 
-MOST_LINES = 8
 SUBJECT_LENGTH = 72
+CONTEXT = 20_000  # characters
+DIVIDER = "\0"  # decoded text has none
 
 
-def draft(reply: Reply, rows: Sequence[Row | int]) -> str:
-    lines = decisive_lines(reply) or [row.text for row in rows if isinstance(row, Row)]
-    # Together, so that a name which one line reveals is hidden in the others too.
-    log = redact("\n".join(lines[:MOST_LINES])).split("\n")
+def draft(text: str, rows: Sequence[Row | int], version: str | None) -> str:
+    shown = [row for row in rows if isinstance(row, Row) and row.text]
+    chosen = [row for row in shown if row.mark == "decisive"] or shown
+    headline = next((row.text for row in chosen if row.leading), "")
+    # Redacted with the rest of the paste, which may be what shows a word to be someone's name.
+    parts = (body(headline), "\n".join(row.text for row in chosen), text[:CONTEXT])
+    subject, log, _ = map(str.strip, redact(f"\n{DIVIDER}\n".join(parts)).split(DIVIDER))
     return "\n".join(
         [
-            f"Subject: {body(log[0])[:SUBJECT_LENGTH].strip()}",
+            f"Subject: {subject[:SUBJECT_LENGTH].strip() or '[The fault, in a few words]'}",
             "",
             "Hello,",
             "",
@@ -25,8 +28,8 @@ def draft(reply: Reply, rows: Sequence[Row | int]) -> str:
             "",
             "This is what I see:",
             "",
-            *(f"    {line}" for line in log),
+            *(f"    {line}" for line in log.split("\n")),
             "",
-            f"HTCondor version: {reply.version or '[what condor_version prints]'}",
+            f"HTCondor version: {version or '[what condor_version prints]'}",
         ]
     )

@@ -17,11 +17,12 @@ Mark = Literal["decisive", "harmless", "plain"]
 
 
 class Row(Struct, frozen=True):
-    text: str
+    text: str  # not yet masked
     mark: Mark
+    leading: bool  # the most decisive line of all
 
 
-def decisive_lines(reply: Reply) -> list[str]:
+def _decisive_lines(reply: Reply) -> list[str]:
     """The paste's errors; or, if it has none, the lines by which its best match was found."""
     if reply.errors or reply.verdict == "healthy":
         return [error.line for error in reply.errors]
@@ -33,7 +34,8 @@ def excerpt(text: str, reply: Reply) -> list[Row | int]:
     """The lines to show, as the search read them, and between them how many are left out."""
     lines = statements(text)
     marks: dict[int, Mark] = dict.fromkeys(_first_places(reply.harmless, lines), "harmless")
-    marks.update(dict.fromkeys(_first_places(decisive_lines(reply), lines), "decisive"))
+    decisive = list(_first_places(_decisive_lines(reply), lines))
+    marks.update(dict.fromkeys(decisive, "decisive"))
 
     shown: Iterable[int] = range(len(lines))[-WHOLE:]  # a log's news is at its end
     if marks and len(lines) > WHOLE:
@@ -42,7 +44,7 @@ def excerpt(text: str, reply: Reply) -> list[Row | int]:
     rows: list[Row | int] = []
     end = 0
     for at in shown:
-        rows += [at - end, Row(masked(lines[at]), marks.get(at, "plain"))]
+        rows += [at - end, Row(lines[at], marks.get(at, "plain"), at in decisive[:1])]
         end = at + 1
     return [row for row in [*rows, len(lines) - end] if row != 0]
 

@@ -13,7 +13,7 @@ from web.public import link
 # Only the web's own schemes become links. Closing punctuation belongs to the sentence.
 URL = re.compile(r"""https?://[^\s<>"]{0,2000}[^\s<>"'.,;:!?)\]]""")
 # A mailer's break: prose goes on after a line that is nearly full.
-SOFT_BREAK = re.compile(r"(?<=[^\n]{52}) ?\n(?=[^\W\d_]|\(\w)")
+SOFT_BREAK = re.compile(r"\n(?<=[^\n]{52}\n)(?=[^\W\d_]|\(\w)")
 BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n)++")
 CODE = re.compile(r"`([^`]++)`")
 VARIABLE = re.compile(r"\{([\w -]++)\}")
@@ -41,7 +41,8 @@ def linked(text: str) -> Markup:
 
 def paragraphs(text: str) -> list[str]:
     """Mail's prose, unwrapped so that it fits any width."""
-    return [SOFT_BREAK.sub(" ", part) for part in BLANK_LINES.split(text.strip()) if part.strip()]
+    text = "\n".join(line.rstrip() for line in text.strip().split("\n"))
+    return [SOFT_BREAK.sub(" ", part) for part in BLANK_LINES.split(text) if part]
 
 
 def inline(text: str) -> Markup:
