@@ -18,10 +18,12 @@ BRACKETED = r"[\[({]\s?(?i:at)\s?[\])}] ?"
 DOTTED = r"[\w-]{1,63}+(?:(?:\.| ?[\[({](?i:dot)[\])}] ?| (?:dot|DOT) )[\w-]{1,63}+){1,8}+"
 SPELT = re.compile(
     rf" (?=[@aAu\[({{])(?:{SCRAMBLED}|(?:{BRACKETED}|AT ){DOTTED}"
-    rf"|(?P<word>at|using|@) (?P<host>{HOST}|(?=[\w-]{{1,63}}+ dot ){DOTTED}))"
+    rf"|(?P<word>at|using|@)(?: | ?\n[> ]{{0,20}}+)"
+    rf"(?P<host>{HOST}|(?=[\w-]{{1,63}}+ dot ){DOTTED}))"
 )
-UNSPACED = re.compile(rf"\[(?i:at)\]{DOTTED}|\((?i:at)\){DOTTED}")
-NAME = re.compile(r"[\w.+=$%|-]*+")  # matched backwards from the sign
+UNSPACED = re.compile(rf"[\[(](?:at|AT)[\])]{DOTTED}")
+SIGNS = (SPELT, PLAIN, ESCAPED, UNSPACED)
+NAME = re.compile(r"\\?+([\w.+=$%|-]*+)")  # matched backwards from the sign
 
 # Slots, daemons and the identities that they authenticate as are evidence, not people.
 MACHINE = re.compile(
@@ -37,24 +39,23 @@ ENGLISH = re.compile(
     re.IGNORECASE,
 )
 MAIL_DOMAIN = re.compile(
-    r"(?!www\.).*\.(?:com|org|net|edu|gov|mil|int|info|biz|name|[a-z]{2}(?<!py|sh|so|md|gz|rd))",
+    r"(?!www\.).*\.(?:(?:com|org|net|edu|gov)(?-i:[A-Z]\w*|https?)?|mil|int|info|biz|name|dev|app"
+    r"|xyz|pro|tech|email|cloud|coop|aero|[a-z]{2}(?<!py|sh|so|md|gz|rd))",
     re.IGNORECASE,
 )
 
 
 def mask(text: str) -> str:
     """Keep the name and hide the host, as the list's own archive does."""
-    for sign in (SPELT, PLAIN, ESCAPED):
+    for sign in SIGNS:
         text = sign.sub(hide, text)
-    if "t]" in text or "t)" in text or "T]" in text or "T)" in text:
-        text = UNSPACED.sub(hide, text)
     return text
 
 
 def hide(sign: re.Match[str]) -> str:
     text, start = sign.string, sign.start()
     before = text[max(0, start - LONGEST_NAME) : start][::-1]
-    name = found[0][::-1] if (found := NAME.match(before)) else ""
+    name = found[1][::-1] if (found := NAME.match(before)) else ""
     if not (name or before.startswith(("@", '"'))) or MACHINE.fullmatch(name.rpartition("=")[2]):
         return sign[0]
     if sign.lastgroup == "host" and not is_address(name, sign):
@@ -64,7 +65,8 @@ def hide(sign: re.Match[str]) -> str:
 
 def is_address(name: str, sign: re.Match[str]) -> bool:
     """Whether "name at host" is an address rather than part of a sentence."""
-    if sign.string.startswith((">", "<mailto:"), sign.end()):
+    text = sign.string
+    if text.endswith(f"<{name}", 0, sign.start()) or text.startswith((">", "<mailto:"), sign.end()):
         return True
     if sign["word"] == "using" and name.isalpha():
         return False

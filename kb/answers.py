@@ -16,6 +16,7 @@ from kb.turns import Turn
 
 WEIGHTS = Path(__file__).with_name("answer_weights.json")  # fitted by bench/answers.py
 LONGEST = 3000  # characters; beyond it, length is a pasted log rather than an explanation
+BRIEF = 400  # characters of prose; a longer reply does more than one thing
 
 
 class Features(NamedTuple):
@@ -56,12 +57,12 @@ def offers(turns: Sequence[Turn], said: Feedback) -> Iterator[tuple[int, Feature
     if len(turns) == 1:
         return
     question = {word for word in turns[0].words.split() if len(word) > 4}
-    helpers = [turn for turn in turns[1:] if not turn.by_asker]
+    helpers = [turn for turn in turns if not turn.by_asker]
     last_word = max((n for n, turn in enumerate(turns) if turn.by_asker), default=0)
     solved_at = min(said.confirmed | said.own_fixes, default=len(turns))
     rounds = 0
-    for n, turn in enumerate(turns[1:], 1):
-        rounds += turn.by_asker
+    for n, turn in enumerate(turns):
+        rounds += turn.by_asker and n > 0
         if n in said.rejected or (turn.by_asker and n not in said.own_fixes | said.accounts):
             continue
         words, helper = turn.words, not turn.by_asker
@@ -97,7 +98,7 @@ def offers(turns: Sequence[Turn], said: Feedback) -> Iterator[tuple[int, Feature
 
 def helps(offer: Features, words: str) -> bool:
     """False for a reply that only asks for more, has the same trouble, or says thanks."""
-    if offer.advice:
+    if offer.advice or len(words) > BRIEF:
         return True
     if offer.same_here:
         return cues.says(cues.OWN_FIX, words) is not None or cues.verdict(words) == "worked"

@@ -11,7 +11,7 @@ from kb.turns import Turn
 SOLVED_TAG = re.compile(r"(?:^|[\[(:\]-]) ?(?:re)?solved ?(?:$|[\]):!-])", re.IGNORECASE)
 LOOKBACK = 12  # replies that the asker may be naming
 GREETING = 120  # characters within which a name says who is addressed
-SHORTEST_ACCOUNT = 80  # characters; "that worked, thanks" tells nobody what to do
+SHORTEST_FIX = 60  # characters; "it works now, thanks" tells nobody what to do
 
 
 class Feedback(Struct, frozen=True):
@@ -33,16 +33,15 @@ def feedback(turns: Sequence[Turn]) -> Feedback:
         retitled = is_tagged_solved(turns[n]) and not is_tagged_solved(turns[n - 1])
         verdict = cues.verdict(words) or ("worked" if retitled else None)
         thanks = cues.THANKS.search(words)
-        own_fix = cues.says(cues.OWN_FIX, words)
-        if own_fix is not None and cues.says(cues.FAILED, words[own_fix:]) is None:
-            own_fixes.add(n)
-        elif verdict == "worked" and not about:
+        unaided = verdict == "worked" and not about and len(turns[n].text) >= SHORTEST_FIX
+        if unaided or is_last_word(cues.OWN_FIX, words):
             own_fixes.add(n)
         elif tells_what_was_done(words, verdict):
             accounts.add(n)
 
         if verdict == "failed":
-            rejected |= about - confirmed
+            rejected |= about
+            confirmed -= about
         elif verdict == "worked" and (thanks or n not in own_fixes):
             confirmed |= about
             rejected -= about
@@ -50,16 +49,24 @@ def feedback(turns: Sequence[Turn]) -> Feedback:
             thanked |= about
 
         if verdict == "worked" or (n in own_fixes and " ? " not in words):
-            solved = True
+            solved = bool(confirmed or own_fixes)  # else the fix itself is not here
         elif verdict == "failed":
             solved = False
     return Feedback(confirmed, rejected, thanked, own_fixes, accounts, solved)
 
 
+def is_last_word(cue: re.Pattern[str], words: str) -> bool:
+    """Whether it is said, and no failure is reported after it."""
+    at = cues.says(cue, words)
+    return at is not None and cues.says(cues.FAILED, words[at:]) is None
+
+
 def tells_what_was_done(words: str, verdict: cues.Verdict | None) -> bool:
-    if verdict:
-        return verdict == "worked" and len(words) >= SHORTEST_ACCOUNT
-    return not cues.DOUBT.search(words) and bool(cues.DEED.search(words))
+    if verdict == "failed":
+        return False
+    if is_last_word(cues.HINDSIGHT, words):
+        return True
+    return bool(cues.DEED.search(words)) and bool(verdict or not cues.DOUBT.search(words))
 
 
 def is_tagged_solved(turn: Turn) -> bool:
@@ -70,10 +77,10 @@ def follow_ups(turns: Sequence[Turn]) -> Iterator[tuple[int, set[int]]]:
     """Each later turn of the asker's, with the replies that it speaks of."""
     held = {turn.post.message.message_id for turn in turns}
     replies: list[int] = []
-    for n, turn in enumerate(turns[1:], 1):
+    for n, turn in enumerate(turns):
         if not turn.by_asker:
             replies.append(n)
-        else:
+        elif n:
             recent = {m: turns[m] for m in replies[-LOOKBACK:]}
             references = turn.post.message.references
             yield n, addressed(turn, recent, bool(references) and references[-1] not in held)

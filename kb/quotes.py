@@ -37,6 +37,7 @@ ATTRIBUTION = re.compile(
     rf"(?:(?!(?:As |.*\b(?:I|[Yy]ou|[Ww]e|it) wrote)).*\b(?:{WROTE})\b.{{0,90}}:"
     r"|(?:Quoting|Selon|Zitat von|Citando) .*:"
     r"|.*<[^<>\n]*(?:@| at | using )[^<>\n]*>.{0,20}:"
+    r"|\d{4}[/-]\d\d?[/-]\d\d? .*<.*>"
     r"|.*\bwrote(?: on .*\d.*)?"
     rf"|{WHEN}.*\d:\d\d.*:)[ \t]*\Z"
 )
@@ -105,7 +106,7 @@ def attribution_start(lines: str, low: int, quote: int) -> int | None:
     low = max(low, quote - LONGEST_ATTRIBUTION)
     above = lines[low:quote].rstrip()
     last = above.rfind("\n")
-    if last < 0 or not (above.endswith(":") or "wrote" in above[last:]):
+    if last < 0 or not (above.endswith((":", ">")) or "wrote" in above[last:]):
         return None
     for start in (above.rfind("\n", 0, last), last):
         if start >= 0 and ATTRIBUTION.match(above, start + 1):

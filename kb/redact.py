@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from ipaddress import ip_address
 
-from kb.addresses import MACHINE
+from kb.addresses import MACHINE, SPELT, hide
 
 SECRET = "REDACTED"
 # In each, the group `kept` is what introduces the secret.
@@ -43,7 +43,7 @@ USER = re.compile(
     rf"|\b(?:(?:Os|Remote|AcctGroup)?(?:User|Owner)|user(?:name)?|owner|USER|LOGNAME){VALUE}"
     r"|\bTotal for |\buid=\d++\("
     rf"|^ *+\d++\.\d++ ++(?={NAME} ++\d\d?/\d)|^(?={NAME} ++(?:ID|CMD|DAG): )"
-    rf"|(?<![\w.+-])(?=\d*+[A-Za-z][\w.+-]{{0,64}}+@\w))(?P<name>[\w+-]{{1,64}}+(?:\.[\w+-]{{1,64}}+){{0,4}}+)",
+    rf"|(?<![\w.+-])(?=\d*+[A-Za-z][\w.+-]{{0,64}}+@[\w…]))(?P<name>[\w+-]{{1,64}}+(?:\.[\w+-]{{1,64}}+){{0,4}}+)",
     re.MULTILINE,
 )
 HOST = re.compile(
@@ -74,6 +74,7 @@ NAMELESS = re.compile(
 
 def redact(text: str) -> str:
     """Codes, ports, versions, knobs and the rest of each path stay as they are."""
+    text = SPELT.sub(hide, text)  # leaves name@…, whose name is then found as any user's is
     for secret in SECRETS:
         text = secret.sub(rf"\g<kept>{SECRET}", text)
     hosts = [*names(HOST, text), *DOMAIN.findall(text)]

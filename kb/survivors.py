@@ -55,8 +55,9 @@ def unseen(quoted: str, seen: Seen) -> str:
     if sum(map(len, new)) < SHORTEST:
         return ""
     seen.add([key for key in keys if key in new])
-    lines = zip(quoted.split("\n"), keys, strict=True)
-    text = quotes.unquote("\n".join(line for line, key in lines if key in new or not key))
+    lines = zip(quoted.split("\n"), keys, [*keys[1:], b""], strict=True)
+    # A blank line or a rule stays with the line below it.
+    text = quotes.unquote("\n".join(line for line, key, below in lines if (key or below) in new))
     text = BLANKS.sub("\n\n", quotes.INTRODUCTION.sub("", f"\n{text}"))
     text = "\n".join(zone.text for zone in zones.split(text) if zone.kind != "signature").strip()
     return text if len(text) >= SHORTEST else ""

@@ -109,14 +109,16 @@ def scrub(message: Message, traces: Set[int]) -> Message:
         parts = zones.split(text)
         # Logs recur by themselves, so they count as copied only beside copied prose.
         copies = related and any(z.kind == "prose" and uncopied(z, traces) != z.text for z in parts)
-        text = "\n".join(
-            unquoted(zone, traces)
-            if zone.kind == "quote"
-            else uncopied(zone, traces)
-            if copies
-            else zone.text
-            for zone in parts
-        )
+        depths = {
+            n for n, ref in enumerate(reversed(message.references), 1) if label(ref) in traces
+        }
+        kept = []
+        for zone in parts:
+            if zone.kind == "quote":
+                kept.append(unquoted(zone, traces, depths))
+            else:
+                kept.append(uncopied(zone, traces) if copies else zone.text)
+        text = "\n".join(kept)
     for word in set(text.replace(" at ", "@").translate(SEPARATORS).split()):
         if "@" in word or "://" in word:
             text = without_name(text, word.rstrip(".:"), traces)
@@ -155,8 +157,11 @@ def uncopied(zone: Zone, traces: Set[int]) -> str:
     )
 
 
-def unquoted(zone: Zone, traces: Set[int]) -> str:
-    """Lines at one depth are one sender's, so they go together, with the attribution above."""
+def unquoted(zone: Zone, traces: Set[int], depths: Set[int]) -> str:
+    """Lines at one depth are one sender's, so they go together, with the attribution above.
+
+    A scrap may hold no whole piece, so it goes if the reply headers put its depth among `depths`.
+    """
     lines = zone.text.split("\n")
     counts = coverage(lines_of(zone.text), traces)
     kept: list[str] = []
@@ -164,8 +169,12 @@ def unquoted(zone: Zone, traces: Set[int]) -> str:
     for depth, block in reversed(quotes.blocks(zone.text)):
         text = "\n".join(lines[block])
         if depth is not None:
-            phrases = (unwrapped(text), *clauses(text, TELLING))
-            gone = any(counts[block]) or not traces.isdisjoint(map(name_of, phrases))
+            whole = unwrapped(text)
+            gone = (
+                any(counts[block])
+                or not traces.isdisjoint(map(name_of, (whole, *clauses(text, TELLING))))
+                or (depth in depths and 0 < len(whole) < 2 * PIECE)
+            )
         if not gone:
             kept.append(text)
         elif kept[-1:] != [f"> {PLACEHOLDER}"]:

@@ -44,15 +44,16 @@ def conversation(
     first = held[0]
     earlier = unfold(first, DEEPEST) if survivors[0] and is_reply(first.post.message) else []
     asker = first
-    if earlier and not same(earlier[0].sender, first.sender):
-        if not speaks_as_asker(first.words):
+    if earlier and not same(earlier[0].sender, first.sender) and not responds(first.words):
+        if asks(first.words):  # a new question, sent by replying to some old mail
+            earlier = []
+        else:
             asker = earlier[0]
-        elif not (cues.verdict(first.words) or cues.THANKS.search(first.words)):
-            earlier = []  # a new question, sent by replying to any old mail
     turns = [*earlier, first]
     for reply, survivor in zip(held[1:], survivors[1:], strict=True):
-        if survivor and same(reply.sender, asker.sender):  # it may quote advice sent off the list
-            turns += [lost for lost in unfold(reply, 1) if is_within(lost.text, survivor)]
+        # The asker may be responding to advice that was sent off the list.
+        if survivor and same(reply.sender, asker.sender) and responds(reply.words):
+            turns += [it for it in unfold(reply, 1) if it.sender and is_within(it.text, survivor)]
         turns.append(reply)
     return [
         replace(each, by_asker=True) if each is asker or same(each.sender, asker.sender) else each
@@ -86,9 +87,12 @@ def is_within(text: str, survivor: str) -> bool:
     return 2 * sum(len(line) for line in lines if line in survivor) > sum(map(len, lines))
 
 
-def speaks_as_asker(words: str) -> bool:
-    if cues.verdict(words) or cues.THANKS.search(words, 0, 80):
-        return True
+def responds(words: str) -> bool:
+    """Whether these are the words of someone who has been given advice."""
+    return bool(cues.THANKS.search(words, 0, 80) or cues.verdict(words))
+
+
+def asks(words: str) -> bool:
     return bool(cues.SAME_HERE.search(words)) and not cues.ADVICE.search(words)
 
 

@@ -11,8 +11,8 @@ from kb.records import Zone, ZoneKind
 
 Stretch = tuple[ZoneKind, int]  # a kind, and where it ends
 
-SETTING = r"(?:[+A-Za-z_][\w.]*+[ \t]*+@?=(?!=)|use [A-Za-z]++ ?:|(?i:queue)(?: \d++)?[ \t]*+$)"
-COMMENT = r"#.*+\n[ \t]*+"
+SETTING = r"(?:[+A-Za-z_][\w.]*+[ \t]*+@?=(?![=>])|use [A-Za-z]++ ?:|(?i:queue)(?: \d++)?[ \t]*+$)"
+COMMENT = r"#.*+\n\n?[ \t]*+"
 CONFIG = (
     rf"(?:{COMMENT}){{0,8}}+{SETTING}.*+"
     rf"(?:(?<=\\)\n.*+|\n[ \t]*+(?:{SETTING}|#|[(&|]|(?i:queue) ).*+)*+"
@@ -20,6 +20,7 @@ CONFIG = (
 
 TIMED = r"\[?(?:\d\d?/\d\d(?:/\d++)? \d|\d{4}-\d\d-\d\d[ T]\d|\d\d:\d\d:\d\d|\d{10}\b)"
 JOB = r"\d{3} \(\d++\.|\d++\.\d++(?::| {2})|-- (?:Schedd|Submitter|Failed)|ID {2}|slot\d[\d_]*+@"
+JOB += r"|\.\.\.\n(?=\d{3} \()|The Requirements expression for"
 COMPLAINT = (
     r"(?:ERROR|WARNING|FATAL|Traceback|Segmentation fault)\b|(?:Error|Warning)(?::| in | from | \d)"
     r"|[\w.]++(?:(?<=Error)|(?<=Exception)):|[A-Z]++:\d++:|\* checking |File \"|at [\w.$]++\("
@@ -32,15 +33,16 @@ CODE = r".*+(?<=[;{}])(?<![a-z ]{12};)"
 # Mailers wrap logs anywhere, so one goes on to the end of its paragraph, or until a person speaks.
 SPEECH = (
     r"(?:I|We|My|Here|This|That|These|Any\w*+|Thanks?|However|But|but|So|And|Does|Is|What|How"
-    r"|Then|then|which|When|If|It|You|Please|Now)[ ,'’]|[_=*-]{20}|$"
+    r"|Then|then|which|When|If|It|You|Please|Now)[ ,'’]|[_=*-]{20,}+ *+$|$"
 )
 LOG = (
     rf"(?:{SHELL}|{COMMAND}).*+(?:\n(?![ \t\xa0]*+(?:{SPEECH}|{SETTING})).*+)*+"
-    rf"|(?:{TIMED}|{JOB}|{COMPLAINT}|{CODE}).*+(?:\n(?![ \t\xa0]*+(?:{SPEECH})).*+)*+"
+    rf"|(?:{TIMED}|{JOB}|{COMPLAINT}|{CODE}).*+"
+    rf"(?:(?:(?<=\\)\n)?\n(?![ \t\xa0]*+(?:{SPEECH})).*+)*+"
 )
 # Most lines begin with two plain words, and are passed over at once.
 TECHNICAL = re.compile(
-    r"\n[ \t\xa0]*+(?!\n|(?!Error|Warn|Segm|use )[A-Za-z][a-z',]*+ [a-z]++[ ,])"
+    r"\n[ \t\xa0]*+(?!\n|(?!Error|Warn|Segm|use |at )[A-Za-z][a-z',]*+ [a-z]++[ ,])"
     rf"(?:(?P<config>{CONFIG})|{LOG})",
     re.MULTILINE,
 )
