@@ -110,6 +110,8 @@ def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
         size += len(item.entry.raw) if item.entry else 0
         if size >= BATCH_BYTES:
             yield batch
+            # A huge message takes the places of several batches, so that fewer are in memory.
+            yield from ([] for _ in range(size // BATCH_BYTES - 1))
             batch, size = [], 0
     if batch:
         yield batch

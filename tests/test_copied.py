@@ -50,8 +50,9 @@ def test_other_text_is_no_post(text):
 def test_a_post_is_one_message_however_it_was_saved(tmp_path):
     forms = [POST.encode(codec) for codec in ("utf-8", "utf-8-sig", "utf-16", "cp1252")]
     forms.append(f"\n\n{POST}\n".replace("\n", "\r\n"))
+    forms.append(POST.replace("é", "e\u0301"))
     report = take(tmp_path / "kb", *(save(tmp_path / f"{n}", form) for n, form in enumerate(forms)))
-    assert (report.new, report.known) == (1, 4)
+    assert (report.new, report.known) == (1, 5)
     assert [post.list_name for post in held(tmp_path / "kb").values()] == ["htcondor-users"]
 
 
