@@ -161,6 +161,8 @@ def test_an_unknown_fault_gets_a_redacted_draft_and_no_fix(client):
     assert "HTCondor version: 23.9.6" in draft
     assert re.findall("db7|alice|carol|example", draft) == []
     assert page.select("#fix") == []
+    again = results(client, page.select_one(".paste textarea").text)
+    assert "carol" not in again.select_one("#draft textarea").text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

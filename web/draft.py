@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from kb.addresses import HIDDEN
 from kb.lines import body
 from kb.redact import redact
 from web.excerpt import Row
@@ -15,8 +16,10 @@ def draft(text: str, rows: Sequence[Row | int], version: str | None) -> str:
     shown = [row for row in rows if isinstance(row, Row) and row.text]
     chosen = [row for row in shown if row.mark == "decisive"] or shown
     headline = next((row.text for row in chosen if row.leading), "")
+    # An edited paste comes back masked, and the redactor knows a name only before a host.
+    context = text[:CONTEXT].replace(HIDDEN, "@example.org")
     # Redacted with the rest of the paste, which may be what shows a word to be someone's name.
-    parts = (body(headline), "\n".join(row.text for row in chosen), text[:CONTEXT])
+    parts = (body(headline), "\n".join(row.text for row in chosen), context)
     subject, log, _ = map(str.strip, redact(f"\n{DIVIDER}\n".join(parts)).split(DIVIDER))
     return "\n".join(
         [
