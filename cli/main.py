@@ -37,6 +37,7 @@ class Commands(click.Group):
         # Read when NumPy loads. Its threads take longer to start than a search takes to run.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         options["standalone_mode"] = False
+        terminal.fill_closed_streams()
         try:
             sys.exit(super().main(*args, **options) or 0)
         except click.Abort:
@@ -46,14 +47,22 @@ class Commands(click.Group):
             sys.exit(2)
         except (click.ClickException, KbError, OSError) as error:
             terminal.tell(f"Error: {describe(error)}")
-            sys.exit(2 if isinstance(error, click.UsageError | BadRequest) else 1)
+            leave(2 if isinstance(error, click.UsageError | BadRequest) else 1)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with terminal.guarded():
                 return super().invoke(ctx)
         except BrokenPipeError:
-            os._exit(PIPE_CLOSED)  # an orderly exit would flush again, and complain
+            leave(PIPE_CLOSED)
+
+
+def leave(status: int) -> NoReturn:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os._exit(status)  # an orderly exit would flush again, and complain
+    sys.exit(status)
 
 
 def describe(error: Exception) -> str:

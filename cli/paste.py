@@ -42,7 +42,7 @@ def read(words: Sequence[str], files: Sequence[str], *, sent: bool = False) -> s
     """Arguments that name files stand for those files, unless the paste is to be `sent` away."""
     if words and files:
         raise click.UsageError("Give either text or --file, not both.")
-    if not words and not files and (not sys.stdin or sys.stdin.isatty()):
+    if not words and not files and sys.stdin.isatty():
         raise click.UsageError("Give the text as an argument, through a pipe, or with --file.")
     if not words or list(words) == ["-"]:
         return _joined(files or ["-"])

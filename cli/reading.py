@@ -1,6 +1,7 @@
 """A whole thread or field note."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from cli.layout import BLANK, INDENT, Screen
 from cli.terminal import Row, Span
@@ -53,7 +54,12 @@ def thread(record: Record, screen: Screen, full: bool) -> Iterator[Row]:
             yield [Span(mail.url, "faint")]
         yield BLANK
         # A first message's quotes are of mail that is not held, and may be the question itself.
-        yield from body(mail, screen, quotes=full or number == 1, signature=full)
+        yield from tidy(body(mail, screen, quotes=full or number == 1, signature=full))
+
+
+def tidy(rows: Iterable[Row]) -> list[Row]:
+    """One blank row between paragraphs, and none around them."""
+    return [row for filled, run in groupby(rows, bool) if filled for row in (BLANK, *run)][1:]
 
 
 def body(mail: Mail, screen: Screen, quotes: bool, signature: bool) -> Iterator[Row]:

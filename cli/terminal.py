@@ -65,6 +65,13 @@ class Guard(io.TextIOBase):
         """The stream is only borrowed."""
 
 
+def fill_closed_streams() -> None:
+    """Python leaves None for a standard stream that the caller has closed, as with `>&-`."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, io.TextIOWrapper(io.BytesIO()))
+
+
 @contextmanager
 def guarded() -> Iterator[None]:
     with redirect_stdout(Guard(sys.stdout)), redirect_stderr(Guard(sys.stderr)):

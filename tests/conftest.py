@@ -9,12 +9,14 @@ from click.testing import CliRunner
 from cli.main import main
 
 SOLVED = Path(__file__).parent / "fixtures" / "solved"
+SETTINGS = ("CONDOR_KB_ENGINE", "CONDOR_KB_NOTES", "CONDOR_KB_SERVER")
+SETTINGS += ("NO_COLOR", "PYTHONUNBUFFERED")
 
 
 @pytest.fixture(autouse=True, scope="session")
 def own_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("CONDOR_KB_ENGINE", "CONDOR_KB_NOTES", "CONDOR_KB_SERVER", "NO_COLOR"):
+        for name in SETTINGS:
             patch.delenv(name, raising=False)
         patch.setenv("CONDOR_KB_DB", str(tmp_path_factory.mktemp("default") / "kb"))
         yield

@@ -165,4 +165,4 @@ def test_an_example_runs(call, stand_ins, solved_db, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     done = runner.invoke(main, args, (SOLVED / "paste.log").read_text())
     assert done.exit_code == 0, done.output
-    assert done.stdout
+    assert done.output

@@ -110,6 +110,20 @@ def test_a_closed_pipe_is_quiet(solved_db, call):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("script", "status", "said"),
+    [
+        ("explain 2 >/dev/full", 1, "Error: No space left on device\n"),
+        ("explain 2 >&-", 0, ""),
+        ("explain <&-", 2, "Error: standard input is empty\n"),
+    ],
+)
+def test_a_full_or_closed_stream_gives_no_traceback(script, status, said):
+    done = subprocess.run(["sh", "-c", f'"$0" {script}', COMMAND], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (status, said)
+
+
 def test_ctrl_c_is_quiet():
     keyboard, device = pty.openpty()
     with subprocess.Popen(
