@@ -40,8 +40,10 @@ class Guard(io.TextIOBase):
         self.rich_proxied_file = stream  # where Rich draws, since a progress bar needs escapes
 
     def write(self, text: str, style: Style = "plain") -> int:
-        if getattr(sys.stderr, "rich_proxied_file", None) is self:  # Rich has taken stderr over
-            return self.stream.write(text)
+        bar_draws_to: object = getattr(sys.stderr, "rich_proxied_file", None)
+        if bar_draws_to is self:  # Rich has taken stderr over
+            self.stream.write(text)
+            return len(text)
         encoding = self.stream.encoding
         safe = CONTROL.sub("\ufffd", text).encode(encoding, "replace").decode(encoding)
         if style != "plain" and self.has_colour():
