@@ -19,7 +19,7 @@ def diagnosis(reply: Reply, screen: Screen, show: str, whole: bool) -> list[Row]
 
     With `whole`, every result is listed, however many screens that takes.
     """
-    best = lead(reply)
+    best = reply.lead
     head = screen.wrap(reply.summary, VERDICT_STYLES.get(reply.verdict, "bold"))
     fix: list[Row] = []
     if best and best.answer:
@@ -41,12 +41,6 @@ def diagnosis(reply: Reply, screen: Screen, show: str, whole: bool) -> list[Row]
         if screen.rows_taken(fix) <= room:
             break
     return [*head, *cut(fix, max(room, FEWEST_FIX_ROWS), screen), *more, *details, *listed]
-
-
-def lead(reply: Reply) -> Result | None:
-    """The result to show as the fix: an answer among the surest matches, and never a weak one."""
-    wanted = {"found": "strong", "unsure": "possible"}.get(reply.verdict)
-    return next((each for each in reply.results if each.answer and each.confidence == wanted), None)
 
 
 def blocks(*parts: Iterator[Row]) -> list[Row]:

@@ -35,6 +35,7 @@ class Note(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     see_also: tuple[str, ...] = ()
     manual: Annotated[str, Meta(pattern=r"\A(https?://\S+)?\Z")] = ""
     messages: Annotated[tuple[Wording, ...], Meta(min_length=1)] = field(name="message")
+    general: bool = False  # its messages show that something failed more than why
     topic: str = ""  # the name of its file
     local: bool = False  # it is the site's, not the project's
 

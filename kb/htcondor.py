@@ -7,7 +7,7 @@ CLOCK = r"\d{1,4}/\d\d?(?:/\d{1,4})? {1,2}\d\d:\d\d:\d\d(?:\.\d+)?"
 DEBUG_FIELD = r"\((?:(?:fd|pid|tid|cid|bt):[\w:]+|D_[\w:|]+|\d+\.\d+|\?\.\?|[\d>]+)\):?"
 EVENT = r"\d{3} \(\d+\.-?\d+\.\d+\)"
 # A row of `condor_q -hold`, up to its reason: job, owner, and since when.
-QUEUE_ROW = r"\d+\.\d+ +\S{1,40} +\d\d?/\d\d? +\d\d:\d\d(?= )"
+QUEUE_ROW = r"\d+\.\d+ +\S{1,40} +\d\d?/\d\d? +\d\d:\d\d(?= (?! *\d+\+))"
 # What begins a line in HTCondor's output, wherever reflowing has put it.
 LINE_STARTS = (
     rf"{EVENT}(?: \S+ \d\d:\d\d:\d\d)?|{CLOCK}|{QUEUE_ROW}|\[\d+\] +(?:\d|:|not now)"
@@ -44,7 +44,9 @@ RULES = [(hint, re.compile(rule), to) for hint, rule, to in WRAPPERS + SPELLINGS
 COUNTED = "slots"  # of the number after this word, only whether it is zero matters
 DECISIVE_WORDS = frozenset({"nobody", "root"})
 # These introduce the reason for a failure, whatever its own words are.
-VERDICT = r"ERROR \"|Error from \S*(?:slot|vm|starter)|Hold ?[Rr]eason ?[:=] |Hold state"
+VERDICT = (
+    rf'ERROR "|Error from \S*(?:slot|vm|starter)|Hold ?[Rr]eason ?[:=] |Hold state|\A{QUEUE_ROW}'
+)
 
 VERSION = re.compile(
     r"(?:ondorVersion:|[Cc]ondor(?:[ -](?:[Vv]ersion|release))?)[ :_-]{1,3}[Vv]?"

@@ -7,39 +7,60 @@ from search.matching import PAIR
 from search.paste import Paste
 from search.profile import PROFILE, Pool
 from search.query import Either, Every, Period, Query, Tag, Terms
-from search.rarity import Rarity
+from search.rarity import Floats, Indices, Rarity
+from search.words import Words
 
-WORDS, PAIRS = 24, 40  # the most telling terms are enough to find candidates, and much quicker
-BY_WORDS, RECENT, BY_LINES = 50, 25, 25  # threads
-LATELY = 120 * 86400  # seconds
+WORDS, PAIRS = 24, 32  # the most telling terms find the same threads as all do, much sooner
+BY_WORDS, RECENT, BY_LINES, BY_ERROR = 60, 25, 30, 5  # threads
+LATELY = 180 * 86400  # seconds
 
 
 def candidates(
     view: View,
     rarity: Rarity,
+    words: Words,
     paste: Paste,
-    now: int,
     filters: tuple[Query, ...],
+    now: int,
     wanted: int,
 ) -> Pool:
-    worth = paste.damped * rarity.idf(paste.hashes) * (1 + paste.in_title)
-    held = np.flatnonzero(rarity.count(paste.hashes))
-    top = held[np.argsort(-worth[held], kind="stable")[:WORDS]]
-    weights = {paste.words[n]: float(worth[n]) for n in top}
-    titled = {paste.words[n]: float(worth[n]) / 2 for n in top if paste.in_title[n]}
-    words = Either((Terms("text", weights), Terms("subject", titled)))
+    """A log is sought more by its lines, and a question more by its words."""
+    log = paste.log_share
+    text = _by_words(words, rarity)
     queries: list[tuple[Query, int]] = [
-        (Every((words,), filters), max(BY_WORDS, wanted)),
-        (Every((words,), (*filters, Period(now - LATELY, None))), RECENT),
+        (Every((text,), filters), max(round(BY_WORDS * (1 - log / 2)), wanted)),
+        (Every((text,), (*filters, Period(now - LATELY, None))), round(RECENT * (1 - log / 2))),
     ]
+    if paste.errors or log > 0.5:
+        by_lines = _by_lines(paste, paste.focus**2, PAIRS)
+        queries.append((Every((by_lines,), filters), round(BY_LINES * (0.3 + 0.7 * log))))
+    if len(paste.errors) > 1:  # so that a common error cannot crowd out the others' threads
+        for line in paste.errors:
+            by_line = _by_lines(paste, np.eye(len(paste.lines))[line], PAIRS // 4)
+            queries.append((Every((by_line,), filters), BY_ERROR))
+    return Pool(sorted(map(PROFILE.decode, view.candidates(queries)), key=lambda p: p.id), rarity)
+
+
+def _by_words(words: Words, rarity: Rarity) -> Query:
+    worth = (words.whole + words.opening + 2 * words.title) * np.sqrt(words.topicality)
+    top = _top(worth * (rarity.count(words.hashes) > 0), WORDS)
+    text = {words.terms[n]: float(worth[n]) for n in top}
+    subject = {term: weight / 3 for term, weight in list(text.items())[: WORDS // 3]}
+    return Either((Terms("text", text), Terms("subject", subject)))
+
+
+def _by_lines(paste: Paste, emphasis: Floats, most: int) -> Query:
     sought = paste.sought
-    emphasis = (paste.focus[paste.stands_for] * paste.worth) ** 2 / np.sqrt(sought.mass)
-    worth = emphasis[sought.line] * sought.weights * ((sought.hashes & PAIR) > 0)
-    top = np.argsort(-worth, kind="stable")[:PAIRS]
-    if pairs := {f"{sought.hashes[n]:x}": float(worth[n]) for n in top[::-1] if worth[n] > 0}:
-        queries.append((Every((Terms("lines", pairs),), filters), BY_LINES))
-    profiles = sorted(map(PROFILE.decode, view.candidates(queries)), key=lambda p: p.id)
-    return Pool(profiles, rarity)
+    share = emphasis[paste.stands_for] * paste.worth**2 / np.sqrt(sought.mass)
+    worth = share[sought.line] * sought.weights * ((sought.hashes & PAIR) > 0)
+    return Terms(
+        "lines", {f"{sought.hashes[n]:x}": float(worth[n]) for n in _top(worth, most)[::-1]}
+    )
+
+
+def _top(worth: Floats, most: int) -> Indices:
+    order = np.argsort(-worth, kind="stable")[:most]
+    return order[worth[order] > 0]
 
 
 def filters(before: int | None, list_name: str | None) -> tuple[Query, ...]:

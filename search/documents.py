@@ -15,7 +15,7 @@ from search.engine import Document
 from search.matching import features, index_terms
 from search.profile import LogLine, grams, profile
 from search.query import UNDATED
-from search.rarity import Hashes, word_hashes
+from search.rarity import Hashes, as_subject, word_hashes
 from search.terms import terms
 
 MOST_LINES = 40  # of a thread's log lines, the weightiest are kept
@@ -86,7 +86,8 @@ def _log_lines(text: str, quoted: bool = False) -> list[LogLine]:
 
 def _distinct_hashes(heading: list[str], words: list[str], lines: list[LogLine]) -> Hashes:
     pieces = np.fromiter({feature for line in lines for feature in line.features}, np.uint32)
-    return np.concatenate([word_hashes({*heading, *words}), grams(heading), pieces])
+    titled = as_subject(word_hashes(set(heading)))
+    return np.concatenate([word_hashes({*heading, *words}), titled, grams(heading), pieces])
 
 
 def _weightiest(found: list[LogLine]) -> list[LogLine]:

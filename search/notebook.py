@@ -14,18 +14,19 @@ from search.rarity import Rarity
 from search.reply import Answer, Result
 from search.terms import terms
 
+GENERAL = 0.75  # the weight of a general note's lines, so that a specific note comes first
+
 
 class Notebook:
     def __init__(self, notes: Sequence[Note]) -> None:
-        self.notes = {note.id: note for note in notes}
         self.lines: list[Line] = []
         wordings: list[int] = []
         profiles = []
         for note in notes:
-            first = len(self.lines)
+            first, weight = len(self.lines), GENERAL if note.general else FATAL
             for wording in note.messages:
                 parts = [(text, tokens(text)) for text in wording.text.strip().splitlines()]
-                lines = [Line(text, found, 1, 0, FATAL, FATAL) for text, found in parts if found]
+                lines = [Line(text, found, 1, 0, FATAL, weight) for text, found in parts if found]
                 wordings += [len(self.lines)] * len(lines)
                 self.lines += lines
             profiles.append(_profile(note, self.lines[first:]))
@@ -33,7 +34,7 @@ class Notebook:
         self.rarity = Rarity()
         packed = b"".join(part for p in profiles for part in (p.words, p.grams, p.features))
         self.rarity.add(np.frombuffer(packed, np.uint32), len(profiles))
-        self.pool = Pool(profiles, self.rarity)
+        self.pool = Pool(profiles, self.rarity, notes=True)
 
     def match(self, pasted: Sequence[Sequence[int]]) -> Matches:
         """A wording of several lines matches only as well as its worst line does."""

@@ -1,96 +1,129 @@
-"""Reading a paste: its words, and which of its lines decide the fault."""
-
-from collections import Counter
+"""A paste read as a log: which of its lines decide the fault, and how many faults it has."""
 
 import numpy as np
 
 from kb import severity
-from kb.identity import bare_subject
 from kb.lines import HEADER
-from search.matching import Lines, features, greatest
+from kb.severity import CONSEQUENCE, FAILURE, FATAL, Line
+from search.matching import Lines, Matches, features, greatest, match
 from search.notebook import Notebook
-from search.profile import DAMPED, grams
-from search.rarity import Rarity, word_hashes
-from search.terms import terms
+from search.rarity import Floats, Indices, Rarity
 
-READ_AS_WORDS = 20_000  # characters; of a longer paste, only the key lines are read beyond them
-MOST_WORDS = 300
-MOST_LINES = 1000  # compared with the notes
-KEY_LINES = 16  # compared with threads
+MOST_LINES = 1000  # the weightiest distinct lines are compared with the notes
+MOST_GROUPED = 200  # and with each other
+KEY_LINES = 24  # and with threads
+MOST_ERRORS = 20
 OTHER_WORDINGS = 10
-RECOGNISED = 0.55  # the likeness from which a line is taken to be a note's
+RECOGNISED = 0.6  # the likeness from which a line is taken to be a note's
+SAME = 0.6  # or a variant of another line
+SERIOUS = 0.25  # the focus from which an error is listed
+NEARBY = 3  # lines within which a lesser error is taken to follow from a greater one
 HEARSAY = 0.8  # what a match is worth when it is by way of a note's other wording
 
 
 class Paste:
+    """Its key lines come in order of focus: how likely each is to decide, from 0 to 1."""
+
     def __init__(self, text: str, notebook: Notebook, rarity: Rarity) -> None:
-        self.all_lines = severity.read(text)
-        self._find_key_lines(notebook, rarity)
-        self._add_other_wordings(notebook, rarity)
-        head = text[:READ_AS_WORDS].lstrip()
-        if len(text) > READ_AS_WORDS:
-            head += "\n".join(["", *(line.text for line in self.lines)])
-        self.read_words(terms(bare_subject(head.partition("\n")[0][:200])), terms(head), rarity)
-
-    def read_words(self, title: list[str], words: list[str], rarity: Rarity) -> None:
-        """The first line of a question tends to sum it up, so it is also read as a subject."""
-        counts, titled = Counter(words), set(title)
-        names = list(counts)
-        hashes = word_hashes(names)
-        damped = DAMPED.take(np.minimum(np.fromiter(counts.values(), np.intp), 255))
-        in_title = np.array([name in titled for name in names], bool)
-        keep = np.argsort(-damped * rarity.idf(hashes) - in_title, kind="stable")[:MOST_WORDS]
-        self.title = title
-        self.words = [names[n] for n in keep]
-        self.hashes, self.damped, self.in_title = hashes[keep], damped[keep], in_title[keep]
-        self.grams = grams(title)
-
-    def _find_key_lines(self, notebook: Notebook, rarity: Rarity) -> None:
-        """A line's focus, from 0 to 1, is how likely it is to be the one that decides."""
-        lines = sorted(self.all_lines, key=lambda line: -line.weight)[:MOST_LINES]
+        every = severity.read(text)
+        lines = sorted(every, key=lambda line: -line.weight)[:MOST_LINES]
         pieces = [features(line.tokens) for line in lines]
         weight = np.array([line.weight for line in lines])
         found = notebook.match(pieces)
         # A routine line is a note's only if it is so to the letter.
         found = found._replace(likeness=found.likeness ** (1 + 2 * (weight[found.pasted] < 0.1)))
-        recognised = found.where(found.likeness >= RECOGNISED)
-        known = greatest(recognised.pasted, recognised.strength, len(lines))
+        note, known = _notes(found, notebook, len(lines))
+        focus = _focus(lines, weight, known, Lines.of(pieces, rarity).mass)
 
-        mass = Lines.of(pieces, rarity).mass
-        focus = weight * mass / (mass + 1) * (1 - 0.4 * known.max(initial=0))
-        focus = np.maximum(focus, known * (0.85 + 0.15 * weight))
-        # Cause comes before consequence.
-        position = np.array([line.position for line in lines])
-        serious = np.sort(position[focus > 0.4])
-        focus *= 0.9 + 0.1 / (1 + serious.searchsorted(position))
-
-        keep = np.argsort(-focus, kind="stable")[:KEY_LINES]
-        keep = keep[focus[keep] > 0.02]
-        self.lines = [lines[n] for n in keep]
-        self.features = [pieces[n] for n in keep]
-        self.focus = focus[keep]
+        order = np.argsort(-focus, kind="stable")
+        faults = [n for n in order[:MOST_GROUPED] if known[n] or lines[n].is_error]
+        errors = _distinct([n for n in faults if focus[n] > SERIOUS], lines, pieces, note, rarity)
+        others = [n for n in order[:KEY_LINES] if n not in errors and focus[n] > 0.02]
+        keep = np.array([*errors, *others][:KEY_LINES], np.intp)
+        keep = keep[np.argsort(-focus[keep], kind="stable")]
         place = np.full(len(lines), -1)
         place[keep] = np.arange(len(keep))
-        self.note_matches = found._replace(pasted=place[found.pasted]).where(
-            place[found.pasted] >= 0
-        )
-        logged = [
-            known[n] > 0 or line.severity > line.weight or HEADER.match(line.text) or line.is_error
-            for n, line in enumerate(lines)
-        ]
-        size = np.array([len(line.tokens) for line in lines])
-        self.machine = float(size[np.array(logged, bool)].sum() / max(size.sum(), 1))
 
-    def _add_other_wordings(self, notebook: Notebook, rarity: Rarity) -> None:
-        """Old threads word a fault as old versions did, and the note on it knows how."""
-        sought, self.stands_for = list(self.features), np.arange(len(self.lines))
-        self.note_of: dict[int, int] = {}
-        found = self.note_matches.where(self.note_matches.likeness >= RECOGNISED)
-        for n in np.argsort(found.strength, kind="stable"):
-            self.note_of[int(found.pasted[n])] = int(notebook.pool.line_owner[found.known[n]])
-        if 0 in self.note_of:
-            others = np.flatnonzero(notebook.pool.line_owner == self.note_of[0])[:OTHER_WORDINGS]
-            sought += [features(notebook.lines[n].tokens) for n in others]
-            self.stands_for = np.concatenate([self.stands_for, np.zeros(len(others), np.intp)])
-        self.sought = Lines.of(sought, rarity)
-        self.worth = np.where(np.arange(len(sought)) < len(self.lines), 1.0, HEARSAY)
+        self.lines = [lines[n] for n in keep]
+        self.focus = focus[keep]
+        self.errors = {int(place[n]): count for n, count in errors.items()}  # by key line
+        self.note_matches = found._replace(pasted=place[found.pasted])
+        self.note_matches = self.note_matches.where(self.note_matches.pasted >= 0)
+
+        # Old threads word a fault as old versions did, and the note on it knows how.
+        wordings = np.flatnonzero(notebook.pool.line_owner == note[keep[0]]) if len(keep) else ()
+        hearsay = [features(notebook.lines[n].tokens) for n in wordings[:OTHER_WORDINGS]]
+        self.sought = Lines.of([pieces[n] for n in keep] + hearsay, rarity)
+        self.stands_for = np.array([*range(len(keep)), *[0] * len(hearsay)], np.intp)
+        self.worth = np.array([1.0] * len(keep) + [HEARSAY] * len(hearsay))
+
+        self.log_share = _log_share(lines, known)
+        self.harmless = [
+            line.text
+            for line, fault in zip(lines, known, strict=True)
+            if line.severity >= FAILURE and line.weight < 0.1 and not fault
+        ]
+        self.healthy = not known.any() and _looks_routine(every)
+
+
+def _notes(found: Matches, notebook: Notebook, size: int) -> tuple[Indices, Floats]:
+    """Each line's note (or -1), and how surely that note names the fault."""
+    found = found.where(found.likeness >= RECOGNISED)
+    sureness = found.strength * notebook.pool.line_weights[found.known]
+    best = greatest(found.pasted, sureness, size)
+    winners = found.where(sureness == best[found.pasted])
+    note = np.full(size, -1)
+    note[winners.pasted] = notebook.pool.line_owner[winners.known]
+    return note, best
+
+
+def _focus(lines: list[Line], weight: Floats, known: Floats, rarity: Floats) -> Floats:
+    """By severity and rarity; a known fault before an unknown one; cause before consequence."""
+    focus = weight * rarity / (rarity + 1) * (1 - 0.4 * known.max(initial=0))
+    focus = np.maximum(focus, known * (0.85 + 0.15 * weight))
+    position = np.array([line.position for line in lines])
+    earlier = np.sort(position[focus > 0.5]).searchsorted(position)
+    return focus * (0.85 + 0.15 / (1 + earlier))
+
+
+def _distinct(
+    faults: list[int], lines: list[Line], pieces: list[list[int]], note: Indices, rarity: Rarity
+) -> dict[int, int]:
+    """Group error lines, most decisive first, and give each group's first line and its count."""
+    alike = np.zeros((len(faults), len(faults)), bool)
+    if len(faults) > 1:
+        compared = Lines.of([pieces[n] for n in faults], rarity)
+        found = match(compared, compared)
+        alike[found.pasted, found.known] = found.likeness >= SAME
+    counts: dict[int, int] = {}
+    for k, n in enumerate(faults):
+        line = lines[n]
+        for leader in counts:
+            first = faults[leader]
+            if alike[k, leader] and note[n] in (note[first], -1):
+                counts[leader] += line.count
+                break
+            close = abs(line.position - lines[first].position) <= NEARBY
+            if note[n] == note[first] != -1 or (note[n] == -1 and close and line.severity < FATAL):
+                break  # the same fault in other words, or its consequence
+        else:
+            if len(counts) < MOST_ERRORS:
+                counts[k] = line.count
+    return {faults[k]: count for k, count in counts.items()}
+
+
+def _log_share(lines: list[Line], known: Floats) -> float:
+    """How much of the text a program wrote, as against a person."""
+    logged = sum(
+        len(line.tokens)
+        for line, fault in zip(lines, known, strict=True)
+        if fault or line.severity > line.weight or line.is_error or HEADER.match(line.text)
+    )
+    return logged / max(sum(len(line.tokens) for line in lines), 1)
+
+
+def _looks_routine(lines: list[Line]) -> bool:
+    """Most lines are known to be harmless, and none of the rest speaks of failure."""
+    if any(line.severity >= FAILURE and line.weight >= CONSEQUENCE for line in lines):
+        return False
+    return 2 * sum(line.severity > 2 * line.weight for line in lines) > len(lines)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,11 +11,11 @@ from msgspec import Struct
 
 from kb.severity import Line
 from search.matching import Lines, totals
-from search.rarity import Floats, Hashes, Rarity, word_hashes
+from search.rarity import WORD_BITS, Floats, Hashes, Indices, Rarity, word_hashes
 from search.reply import Result
 
 SUBJECT, QUESTION, ALL = range(3)  # each part includes those before it
-MOST_TERMS = 1200
+MOST_TERMS, MOST_LETTERS = 1200, 500
 SHOWN = 400  # characters of a line
 
 
@@ -53,10 +52,12 @@ class Profile(Struct, frozen=True, array_like=True):
 CARD, PROFILE = msgspec.msgpack.Decoder(Card), msgspec.msgpack.Decoder(Profile)
 
 
-def grams(subject: Sequence[str]) -> Hashes:
-    """Runs of letters match where words are misspelt, or written together."""
-    text = "".join(subject)[:200]
-    return word_hashes({f" {text[at : at + 4]}" for at in range(len(text) - 3)})
+def grams(words: Sequence[str]) -> Hashes:
+    """Runs of four letters, which match where words are misspelt or written together."""
+    letters = "".join(words[:MOST_LETTERS]).encode()[:MOST_LETTERS]
+    runs = np.ndarray(max(len(letters) - 3, 0), "<u4", letters, strides=1)
+    mixed = np.array(list(set(runs.tolist())), np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    return (mixed >> np.uint64(32)).astype(np.uint32) & WORD_BITS
 
 
 class LogLine(NamedTuple):
@@ -97,8 +98,11 @@ def profile(
     )
 
 
+DAMPED = np.concatenate([[0.0], 1 + np.log(np.arange(1, 256))])  # of a word's count
+
+
 class Bag:
-    """The weighted hashes of many texts, one text after another."""
+    """The hashes of many texts, one text after another."""
 
     def __init__(self, packed: list[bytes], rarity: Rarity) -> None:
         self.hashes: Hashes = np.frombuffer(b"".join(packed), np.uint32)
@@ -106,38 +110,31 @@ class Bag:
         self.owner = np.repeat(np.arange(self.size), [len(part) // 4 for part in packed])
         self.idf = rarity.idf(self.hashes)
 
-    def norms(self, weights: Floats) -> Floats:
-        return np.sqrt(totals(self.owner, weights * weights, self.size)) + 1e-9
-
-
-DAMPED = np.concatenate([[0.0], 1 + np.log(np.arange(1, 256))])  # of a word's count
+    def norms(self, weights: Floats, among: Indices | slice = slice(None)) -> Floats:
+        return np.sqrt(totals(self.owner[among], weights * weights, self.size)) + 1e-9
 
 
 class Pool:
-    """Candidates, side by side in arrays."""
+    """Candidates side by side in arrays: threads, or the notes."""
 
-    def __init__(self, profiles: Sequence[Profile], rarity: Rarity) -> None:
-        self.profiles = profiles
-        self.rarity = rarity
-        self.words = Bag([p.words for p in profiles], rarity)
+    def __init__(self, profiles: Sequence[Profile], rarity: Rarity, notes: bool = False) -> None:
+        self.profiles, self.rarity, self.notes = profiles, rarity, notes
+        self.words = words = Bag([p.words for p in profiles], rarity)
         self.counts = np.frombuffer(b"".join([p.counts for p in profiles]), np.uint8).reshape(-1, 3)
+        self.lengths = totals(words.owner, self.counts[:, ALL], len(self))
+        self.norms = []  # of each part's TF-IDF vector
+        for counts in self.counts.T:
+            held = np.flatnonzero(counts)
+            self.norms.append(words.norms(DAMPED.take(counts[held]) * words.idf[held], held))
         self.grams = Bag([p.grams for p in profiles], rarity)
+        self.gram_norms = self.grams.norms(self.grams.idf)
+
         hashes = np.frombuffer(b"".join([p.features for p in profiles]), np.uint32)
         self.lines = Lines.packed(hashes, [n for p in profiles for n in p.line_sizes], rarity)
         self.line_weights = np.array([w for p in profiles for w in p.line_weights])
         self.line_owner = np.repeat(np.arange(len(self)), [len(p.line_sizes) for p in profiles])
+        priors = np.array([(p.time, p.size, p.outcome) for p in profiles], float).reshape(-1, 3)
+        self.times, self.sizes, self.outcomes = priors.T
 
     def __len__(self) -> int:
         return len(self.profiles)
-
-    @cached_property
-    def word_norms(self) -> list[Floats]:
-        return [self.words.norms(DAMPED.take(part) * self.words.idf) for part in self.counts.T]
-
-    @cached_property
-    def gram_norms(self) -> Floats:
-        return self.grams.norms(self.grams.idf)
-
-    @cached_property
-    def lengths(self) -> Floats:
-        return totals(self.words.owner, self.counts[:, ALL], len(self))

@@ -17,12 +17,16 @@ Indices: TypeAlias = NDArray[np.intp]
 
 HALF = 1 << 20  # counts of words come first, then those of lines' features
 MESSAGES = 2 * HALF  # the last count is that of all messages
+WORD_BITS = np.uint32(0xFFFFFFFF & ~HALF)
 
 
 def word_hashes(words: Iterable[str]) -> Hashes:
-    return np.fromiter(map(crc32, map(str.encode, words)), np.uint32) & np.uint32(
-        ~HALF & 0xFFFFFFFF
-    )
+    return np.fromiter(map(crc32, map(str.encode, words)), np.uint32) & WORD_BITS
+
+
+def as_subject(words: Hashes) -> Hashes:
+    """Words are counted again, under other hashes, when they stand in a subject."""
+    return words ^ np.uint32(0x5A5A5)
 
 
 def slots(hashes: Hashes) -> Hashes:
@@ -48,6 +52,11 @@ class Rarity:
         total = int(self.counts[MESSAGES]) + 2
         idf: Floats = 1 - np.log1p(self.count(hashes), dtype=np.float64) / np.log(total)
         return np.maximum(idf, 0.02)
+
+    def topicality(self, words: Hashes) -> Floats:
+        """Words that people put in subjects name a topic; others, however rare, mostly do not."""
+        share = (self.count(as_subject(words)) + 0.1) / (self.count(words) + 5.0)
+        return np.sqrt(np.minimum(share, 1.0, dtype=np.float64))
 
     def to_bytes(self) -> bytes:
         return self.counts.astype("<u4").tobytes()

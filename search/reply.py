@@ -76,10 +76,15 @@ class Reply(Struct, frozen=True, kw_only=True):
     verdict: Verdict
     summary: str
     results: tuple[Result, ...]
+    fix: str | None = None  # the id of the result to lead with; never a weak one
     errors: tuple[Error, ...] = ()  # most decisive first
     harmless: tuple[str, ...] = ()  # lines that sound like failures, and are not
     codes: tuple[Code, ...] = ()
     version: str | None = None  # the paste's HTCondor version
+
+    @property
+    def lead(self) -> Result | None:
+        return next((result for result in self.results if result.id == self.fix), None)
 
 
 class Page(Struct, frozen=True, kw_only=True):

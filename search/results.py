@@ -1,40 +1,131 @@
-"""From scores to what the user is told: results, their confidence, and the distinct errors."""
+"""From scored candidates to a reply: results, the likely fix, and the distinct errors."""
 
 import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
-from kb import htcondor
+from kb import codes, htcondor
+from search import confidence
+from search.confidence import LEVELS, POSSIBLE, STRONG
 from search.paste import Paste
+from search.profile import SHOWN
 from search.rank import Ranked
-from search.reply import MatchedLine, Result
+from search.rarity import Floats, Indices
+from search.reply import SUMMARIES, Error, MatchedLine, Reply, Request, Result, Verdict
 
-MOST_MATCHED_LINES = 4
-MOST_ERRORS = 12
-RESULTS_PER_ERROR = 3
+MOST_MATCHED_LINES, MOST_HARMLESS, RESULTS_PER_ERROR = 4, 10, 3
+SHOWN_LIKENESS = 0.45
+MIDDLING = 6.0  # the score that is reported as 0.5
 
 
-def result(paste: Paste, ranked: Ranked, n: int, version: str | None) -> Result:
-    pool = ranked.pool
-    card = pool.profiles[n].card()
-    found = ranked.found.where(
-        (pool.line_owner[ranked.found.known] == n) & (ranked.found.likeness > 0.5)
-    )
-    worth = paste.focus[found.pasted] * found.strength
-    first = int(pool.line_owner.searchsorted(n))
-    pairs = {}
-    for k in np.argsort(-worth, kind="stable"):
-        line = card.lines[found.known[k] - first]
-        pairs.setdefault(
-            found.pasted[k], MatchedLine(paste.lines[found.pasted[k]].text, line.text, line.quoted)
+class Field(NamedTuple):
+    """One pool's candidates, with how sure each is."""
+
+    ranked: Ranked
+    strength: Floats  # by key line
+    levels: Indices
+
+
+class Choice(NamedTuple):
+    field: Field
+    n: int
+    level: int
+
+    @property
+    def score(self) -> float:
+        return float(self.field.ranked.scores[self.n])
+
+
+def reply(request: Request, paste: Paste, rankings: Sequence[Ranked]) -> Reply:
+    version = next(iter(htcondor.versions(request.text)), None)
+    fields = []
+    for ranked in rankings:
+        strength = confidence.of_lines(paste, ranked)
+        fields.append(Field(ranked, strength, confidence.of_paste(paste, ranked, strength)))
+
+    def shown(choices: list[Choice], line: int | None = None) -> tuple[Result, ...]:
+        return tuple(_result(paste, choice, version, line) for choice in choices)
+
+    results = shown(_choose(fields, request))
+    errors = tuple(
+        Error(
+            paste.lines[line].text[:SHOWN],
+            paste.lines[line].signature,
+            count,
+            shown(_choose_for(fields, line), line),
         )
-    best = worth.max(initial=0)
+        for line, count in paste.errors.items()
+    )
+    surest = max((LEVELS.index(result.confidence) for result in results), default=0)
+    verdict: Verdict = "healthy" if paste.healthy else ("unknown", "unsure", "found")[surest]
+    fixes = [r for r in results if r.answer and r.confidence == LEVELS[surest] != "weak"]
+    if surest == STRONG:  # a note gives today's fix, where a thread gives that of its time
+        fixes.sort(key=lambda result: result.kind != "note")
+    return Reply(
+        verdict=verdict,
+        summary=SUMMARIES[verdict],
+        results=results,
+        fix=fixes[0].id if fixes else None,
+        errors=errors,
+        harmless=tuple(line[:SHOWN] for line in paste.harmless[:MOST_HARMLESS]),
+        codes=tuple(codes.decode(request.text)),
+        version=version,
+    )
+
+
+def _choose(fields: Sequence[Field], request: Request) -> list[Choice]:
+    def best(field: Field) -> Iterator[Choice]:
+        ranked = field.ranked
+        related = (ranked.signals["words present"] > 0) | (ranked.signals["best line"] > 0)
+        if ranked.pool.notes and len(fields) > 1:  # of hundreds, some note always shares a word
+            related &= field.levels >= POSSIBLE
+        order = np.argsort(-ranked.scores, kind="stable")
+        for n in order[related[order]][: request.limit]:
+            yield Choice(field, int(n), int(field.levels[n]))
+
+    return _merged([list(best(field)) for field in fields])[: request.limit]
+
+
+def _choose_for(fields: Sequence[Field], line: int) -> list[Choice]:
+    """One error's own results: its note, and the threads that have the same line."""
+    chosen = []
+    for field in fields:
+        strength = field.strength[line]
+        levels = confidence.of_line(strength)
+        order = np.lexsort((-field.ranked.scores, -strength.round(2)))
+        most = 1 if field.ranked.pool.notes else RESULTS_PER_ERROR
+        chosen += [Choice(field, int(n), int(levels[n])) for n in order[:most] if levels[n]]
+    return sorted(chosen, key=lambda choice: -choice.level)[:RESULTS_PER_ERROR]
+
+
+def _merged(lists: list[list[Choice]]) -> list[Choice]:
+    """By score, but the thread and the note that are surely on the fault lead, side by side."""
+    leaders = [each[0] for each in reversed(lists) if each and each[0].level == STRONG]
+    rest = [choice for each in lists for choice in each if not any(choice is x for x in leaders)]
+    return leaders + sorted(rest, key=lambda choice: -choice.score)
+
+
+def _result(paste: Paste, choice: Choice, version: str | None, line: int | None) -> Result:
+    pool, found = choice.field.ranked.pool, choice.field.ranked.found
+    card = pool.profiles[choice.n].card()
+    pairs: dict[int, MatchedLine] = {}
+    if choice.field.strength[:, choice.n].any():
+        ours = (pool.line_owner[found.known] == choice.n) & (found.likeness >= SHOWN_LIKENESS)
+        found = found.where(ours if line is None else ours & (found.pasted == line))
+        first = pool.line_owner.searchsorted(choice.n)
+        for k in np.argsort(-paste.focus[found.pasted] * found.strength, kind="stable"):
+            theirs, query = card.lines[found.known[k] - first], paste.lines[found.pasted[k]].text
+            pairs.setdefault(
+                found.pasted[k], MatchedLine(query[:SHOWN], theirs.text, theirs.quoted)
+            )
     old = card.result.version
     return replace(
         card.result,
-        score=round(1 / (1 + math.exp(4 - ranked.scores[n] / 2)), 4),
-        confidence="strong" if best > 0.6 else "possible" if best > 0.3 else "weak",
+        score=round(1 / (1 + math.exp((MIDDLING - choice.score) / 3)), 4),
+        confidence=LEVELS[choice.level],
         matched_lines=tuple(pairs.values())[:MOST_MATCHED_LINES],
         outdated=bool(old and version and htcondor.far_older(old, version)),
     )

@@ -2,13 +2,12 @@
 
 import time
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
 
 from corpus import notes as corpus
 from corpus.notes import Note
-from kb import codes, htcondor
 from kb.errors import BadRequest, KbError, NotFound, TooLarge, Unavailable
 from kb.records import Thread
 from search import browse, index, results
@@ -18,14 +17,15 @@ from search.engine import Engine, View
 from search.notebook import Notebook
 from search.paste import Paste
 from search.profile import PROFILE
-from search.query import Every
+from search.query import Every, Phrase
 from search.rank import Ranked, rank
-from search.rarity import Rarity
-from search.reply import MOST_RESULTS, PASTE_LIMIT, SUMMARIES, Page, Reply, Request, Result
-from search.signals import thread_matches
+from search.rarity import Rarity, word_hashes
+from search.reply import MOST_RESULTS, PASTE_LIMIT, Page, Reply, Request, Result
+from search.words import Words
 
 DEEPEST_PAGE = 10_000  # results; OpenSearch's own default limit
 RELATED = 5
+READ_AS_WORDS = 20_000  # characters; beyond them, only the key lines are
 
 
 class Searcher:
@@ -51,32 +51,23 @@ class Searcher:
         view = None if request.only == "notes" else self.view()
         rarity = self.rarity(view)
         paste = Paste(request.text, self.notebook, rarity)
-        rankings = []
-        if request.only != "threads":
-            rankings.append(rank(paste, self.notebook.pool, paste.note_matches, now))
+        text = request.text.strip()
+        if len(text) > READ_AS_WORDS:
+            text = "\n".join([*(line.text for line in paste.lines), text[:READ_AS_WORDS]])
+        words = Words(text, rarity, partial(self._exists, view))
+        pools = [] if request.only == "threads" else [self.notebook.pool]
         if view:
             limits = filters(before, request.list_name)
-            pool = candidates(view, rarity, paste, now, limits, request.limit)
-            rankings.append(rank(paste, pool, thread_matches(paste, pool), now))
-        return paste, rankings
+            pools.append(candidates(view, rarity, words, paste, limits, now, request.limit))
+        return paste, rank(words, paste, pools, now) if pools else []
 
     def search(self, request: Request) -> Reply:
-        paste, rankings = self.rankings(request)
-        version = next(iter(htcondor.versions(request.text)), None)
-        order = sorted(
-            ((-s, k, n) for k, r in enumerate(rankings) for n, s in enumerate(r.scores.tolist()))
-        )
-        found = [
-            results.result(paste, rankings[k], n, version) for _, k, n in order[: request.limit]
-        ]
-        verdict = "found" if found and found[0].confidence == "strong" else "unknown"
-        return Reply(
-            verdict=verdict,
-            summary=SUMMARIES[verdict],
-            results=tuple(found),
-            codes=tuple(codes.decode(request.text)),
-            version=version,
-        )
+        return results.reply(request, *self.rankings(request))
+
+    def _exists(self, view: View | None, term: str) -> bool:
+        if word_hashes([term])[0] in self.notebook.pool.words.hashes:
+            return True
+        return bool(view and view.page(Phrase("text", (term,)), 0, 1, newest_first=False)[0])
 
     def view(self) -> View | None:
         view = self.engine.view()

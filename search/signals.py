@@ -1,4 +1,4 @@
-"""The evidence that a candidate is about the pasted fault: one row of numbers for each."""
+"""The evidence that each candidate is about the pasted fault. docs/ranking.md explains them."""
 
 import numpy as np
 
@@ -6,12 +6,17 @@ from search.matching import Matches, greatest, join, match, totals
 from search.paste import Paste
 from search.profile import ALL, DAMPED, QUESTION, SUBJECT, Pool
 from search.query import UNDATED
-from search.rarity import Floats
+from search.rarity import Floats, Hashes
+from search.words import Words
 
-UNKNOWN_AGE = 1000  # days
+Signals = dict[str, Floats]
+
+UNDATED_AGE, NOTE_SIZE = 365, 4  # a note, or an undated post, ranks as last year's thread would
 
 
-def thread_matches(paste: Paste, pool: Pool) -> Matches:
+def line_matches(paste: Paste, pool: Pool) -> Matches:
+    if pool.notes:
+        return paste.note_matches  # found already, since they decide which lines are key
     found = match(paste.sought, pool.lines)
     return found._replace(
         pasted=paste.stands_for[found.pasted], likeness=found.likeness * paste.worth[found.pasted]
@@ -20,59 +25,67 @@ def thread_matches(paste: Paste, pool: Pool) -> Matches:
 
 def by_line(paste: Paste, pool: Pool, found: Matches, values: Floats) -> Floats:
     """The best value for each key line (rows) in each candidate (columns)."""
+    shape = len(paste.lines), len(pool)
     cells = found.pasted * len(pool) + pool.line_owner[found.known]
-    return greatest(cells, values, len(paste.lines) * len(pool)).reshape(
-        len(paste.lines), len(pool)
-    )
+    return greatest(cells, values, shape[0] * shape[1]).reshape(shape)
 
 
-def line_signals(paste: Paste, pool: Pool, found: Matches) -> dict[str, Floats]:
-    strength = by_line(paste, pool, found, found.strength)
+def line_signals(paste: Paste, pool: Pool, found: Matches) -> Signals:
+    strength = by_line(paste, pool, found, found.strength) ** 2
     focus, sharp = paste.focus, paste.focus**4
     top = focus.max(initial=0)
     theirs = pool.line_weights**2
-    echoed = greatest(found.known, found.likeness, len(theirs)) * theirs
-    mass = totals(pool.line_owner, theirs, len(pool))
+    if pool.notes:  # a note's lines are alternatives, so one is as good as all
+        echoed = found.likeness * theirs[found.known] * focus[found.pasted]
+        its_lines = greatest(pool.line_owner[found.known], echoed, len(pool))
+    else:
+        echoed = greatest(found.known, found.likeness, len(theirs)) * theirs
+        mass = totals(pool.line_owner, theirs, len(pool))
+        its_lines = top * totals(pool.line_owner, echoed, len(pool)) / (mass + 0.1)
     return {
         "best line": (focus[:, None] * strength).max(axis=0, initial=0),
-        "best line sq": (focus[:, None] * strength**3).max(axis=0, initial=0),
-        "key lines": top * (sharp @ strength**2) / (sharp.sum() + 1e-9),
-        "all lines": top * (focus @ strength**2) / (focus.sum() + 1e-9),
-        "its lines": top * totals(pool.line_owner, echoed, len(pool)) / (mass + 0.1),
+        "key lines": top * (sharp @ strength) / (sharp.sum() + 1e-9),
+        "all lines": top * (focus @ strength) / (focus.sum() + 1e-9),
+        "its lines": its_lines,
     }
 
 
-def word_signals(paste: Paste, pool: Pool) -> dict[str, Floats]:
-    idf = pool.rarity.idf(paste.hashes)
-    whole, title = paste.damped * idf, paste.in_title * idf
-    here, there = join(paste.hashes, pool.words.hashes)
+def word_signals(words: Words, pool: Pool) -> Signals:
+    here, there = join(words.hashes, pool.words.hashes)
     owner, counts = pool.words.owner[there], pool.counts[there]
-
-    def summed(ours: Floats, theirs: Floats) -> Floats:
-        return totals(owner, ours[here] * theirs, len(pool))
+    saturated = counts[:, ALL] / (counts[:, ALL] + 0.5 + pool.lengths[owner] / 400)
 
     def cosine(ours: Floats, part: int) -> Floats:
-        norms = pool.word_norms[part] * (np.linalg.norm(ours) + 1e-9)
-        return summed(ours, DAMPED.take(counts[:, part]) * idf[here]) / norms
+        products = ours[here] * DAMPED.take(counts[:, part]) * words.idf[here]
+        return totals(owner, products, len(pool)) / (pool.norms[part] * (ours @ ours + 1e-9) ** 0.5)
 
-    saturated = counts[:, ALL] / (counts[:, ALL] + 0.5 + pool.lengths[owner] / 400)
-    gram_idf = pool.rarity.idf(paste.grams)
-    ours, theirs = join(paste.grams, pool.grams.hashes)
-    letters = totals(pool.grams.owner[theirs], gram_idf[ours] ** 2, len(pool))
+    def covered(ours: Floats, theirs: Floats) -> Floats:
+        return totals(owner, ours[here] * theirs, len(pool)) / (ours.sum() + 1e-9)
+
+    def letters(grams: Hashes) -> Floats:
+        idf = pool.rarity.idf(grams)
+        ours, theirs = join(grams, pool.grams.hashes)
+        products = totals(pool.grams.owner[theirs], idf[ours] ** 2, len(pool))
+        return products / (pool.gram_norms * (idf @ idf + 1e-9) ** 0.5)
+
+    topical = words.whole * words.topicality
     return {
-        "text~thread": cosine(whole, ALL),
-        "text~question": cosine(whole, QUESTION),
-        "text~subject": cosine(whole, SUBJECT),
-        "title~thread": cosine(title, ALL),
-        "title~question": cosine(title, QUESTION),
-        "title~subject": cosine(title, SUBJECT),
-        "text bm25": summed(whole, saturated) / (whole.sum() + 1e-9),
-        "title bm25": summed(title, saturated) / (title.sum() + 1e-9),
-        "subject letters": letters / pool.gram_norms / (np.linalg.norm(gram_idf) + 1e-9),
+        "text in thread": cosine(words.whole, ALL),
+        "text in question": cosine(words.whole, QUESTION),
+        "text in subject": cosine(words.whole, SUBJECT),
+        "topic in thread": cosine(topical, ALL),
+        "topic in subject": cosine(topical, SUBJECT),
+        "title in thread": cosine(words.title, ALL),
+        "title bm25": covered(words.title, saturated),
+        "opening bm25": covered(words.opening * words.topicality, saturated),
+        "rare words bm25": covered(words.whole * words.idf, saturated),
+        "words present": covered(words.whole, np.ones(len(here))),
+        "title letters": letters(words.title_grams),
+        "opening letters": letters(words.opening_grams),
     }
 
 
-def prior_signals(pool: Pool, now: int) -> dict[str, Floats]:
-    time, size = np.array([(p.time, p.size) for p in pool.profiles], float).reshape(-1, 2).T
-    days = np.where(time == UNDATED, UNKNOWN_AGE, np.maximum(now - time, 0) / 86400)
-    return {"age": np.log1p(days) / 10, "size": np.log(np.maximum(size, 1)) / 10}
+def prior_signals(pool: Pool, now: int) -> Signals:
+    days = np.where(pool.times == UNDATED, UNDATED_AGE, np.maximum(now - pool.times, 0) / 86400)
+    sizes = np.where(pool.notes, NOTE_SIZE, pool.sizes)
+    return {"newness": -np.log1p(days) / 10, "size": np.log(sizes) / 10}

@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, render_template, request
 
 from kb.text import decode
-from search.reply import Reply, Request, Result
+from search.reply import Request
 from web.draft import draft
 from web.examples import examples
 from web.excerpt import excerpt
@@ -18,12 +18,6 @@ def pasted() -> str:
     if upload and upload.filename:
         return decode(upload.read())
     return decode(request.form.get("text", "").encode())
-
-
-def lead(reply: Reply) -> Result | None:
-    """The result to show as the fix: an answer among the surest matches, and never a weak one."""
-    wanted = {"found": "strong", "unsure": "possible"}.get(reply.verdict)
-    return next((each for each in reply.results if each.answer and each.confidence == wanted), None)
 
 
 def blueprint(public: Public) -> Blueprint:
@@ -58,7 +52,7 @@ def blueprint(public: Public) -> Blueprint:
         page = render_template(
             "results.html",
             reply=reply,
-            lead=lead(reply),
+            lead=reply.lead,
             text=masked(text) if len(text) <= EDITABLE else "",
             rows=masked(rows),
             draft=masked(draft(text, rows, reply.version)) if unexplained else None,
