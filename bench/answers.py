@@ -12,15 +12,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from subprocess import run
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedKFold
 
 from kb import zones
-from kb.answers import WEIGHTS, Features, offers
+from kb.answers import WEIGHTS, Features, offers, rank
 from kb.feedback import feedback
 from kb.records import Post
 from kb.store import reading
@@ -31,17 +30,14 @@ REGULARISATION = 0.3
 GROUPS = {
     "length": ("length",),
     "content": ("code", "link", "overlap", "advice", "asks", "request", "same_here", "about_self"),
-    "position": ("first", "first_helper", "rounds", "after_solved"),
+    "position": ("first_helper", "after_solved"),
     "the asker's response": ("confirmed", "thanked", "contested"),
     "the asker's own fix": ("by_asker", "own_fix", "last_word"),
 }
 
 
-class Example(NamedTuple):
-    """A thread's offers. It may have none that was accepted, and then counts as a miss."""
-
-    features: NDArray[np.float64]
-    accepted: NDArray[np.bool_]
+# A thread's offers, and whether each was accepted. If none was, the thread counts as a miss.
+Example = list[tuple[Features, bool]]
 
 
 def fit(data: Path) -> None:
@@ -51,10 +47,10 @@ def fit(data: Path) -> None:
     print(f"answers: {len(examples)} threads; accepted reply first, 5-fold, 5 times over")
     print(f"  {'all features':32}{cross_validated(examples):.3f}")
     for group, names in GROUPS.items():
-        kept = [name not in names for name in Features._fields]
-        ablated = [Example(each.features[:, kept], each.accepted) for each in examples]
+        blank: dict[str, Any] = dict.fromkeys(names, False)
+        ablated = [[(offer._replace(**blank), good) for offer, good in each] for each in examples]
         print(f"  {'without ' + group:32}{cross_validated(ablated):.3f}")
-    weights = dict(zip(Features._fields, learn(examples).round(3).tolist(), strict=True))
+    weights = dict(zip(Features._fields, learn(examples), strict=True))
     WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n")
 
 
@@ -75,24 +71,21 @@ def load(labels: Path) -> Iterator[Example]:
 def example(posts: Sequence[Post], right: list[str]) -> Example:
     split = [zones.split(post.message.text) for post in posts]
     turns = conversation(posts, split, survivors(split))
-    found = dict(offers(turns, feedback(turns)))
-    return Example(
-        np.array(list(found.values()), float).reshape(-1, len(Features._fields)),
-        np.array([turns[n].post.message.message_id in right for n in found], bool),
-    )
+    found = offers(turns, feedback(turns))
+    return [(offer, turns[n].post.message.message_id in right) for n, offer in found]
 
 
-def learn(examples: Sequence[Example]) -> NDArray[np.float64]:
+def learn(examples: Sequence[Example]) -> list[float]:
     """Logistic regression on accepted-minus-other pairs, each thread weighing the same."""
     pairs, shares = [], []
-    for features, accepted in examples:
-        differences = [good - bad for good in features[accepted] for bad in features[~accepted]]
-        pairs += differences
-        shares += [1 / len(differences) for _ in differences]
+    for each in examples:
+        own = [np.subtract(a, b, dtype=float) for a, good in each for b, ok in each if good > ok]
+        pairs += own
+        shares += [1 / len(own) for _ in own]
     model = LogisticRegression(C=REGULARISATION, fit_intercept=False)
     both_ways = np.vstack([pairs, np.negative(pairs)])
     model.fit(both_ways, np.repeat([1, 0], len(pairs)), sample_weight=shares * 2)
-    return np.asarray(model.coef_[0])
+    return [round(float(weight), 3) for weight in model.coef_[0]]
 
 
 def cross_validated(examples: Sequence[Example]) -> float:
@@ -101,8 +94,8 @@ def cross_validated(examples: Sequence[Example]) -> float:
         range(len(examples))
     ):
         weights = learn([examples[n] for n in train])
-        for features, accepted in (examples[n] for n in test):
-            hits.append(accepted.any() and accepted[np.argmax(features @ weights)])
+        for each in (examples[n] for n in test):
+            hits.append(bool(each) and max(each, key=lambda it: rank(it[0], weights))[1])
     return float(np.mean(hits))
 
 

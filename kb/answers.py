@@ -29,9 +29,7 @@ class Features(NamedTuple):
     request: bool  # for more detail
     same_here: bool
     about_self: float  # "I" rather than "you"
-    first: bool
     first_helper: bool  # from whoever replied first
-    rounds: float  # how often the asker had written again before it
     after_solved: bool
     confirmed: bool
     thanked: bool
@@ -43,11 +41,10 @@ class Features(NamedTuple):
 
 def answers(turns: Sequence[Turn], said: Feedback) -> tuple[Answer, ...]:
     """Likeliest first."""
-    scored = [(score(offer), n, offer) for n, offer in offers(turns, said)]
-    scored.sort(key=lambda entry: -entry[0])
+    ranked = sorted(offers(turns, said), key=lambda it: rank(it[1], weights()), reverse=True)
     return tuple(
         Answer(turns[n].post.id, text, reason(offer), turns[n].quoted)
-        for _, n, offer in scored
+        for n, offer in ranked
         if (text := passage(turns[n].zones))
     )
 
@@ -60,9 +57,7 @@ def offers(turns: Sequence[Turn], said: Feedback) -> Iterator[tuple[int, Feature
     helpers = [turn for turn in turns if not turn.by_asker]
     last_word = max((n for n, turn in enumerate(turns) if turn.by_asker), default=0)
     solved_at = min(said.confirmed | said.own_fixes, default=len(turns))
-    rounds = 0
     for n, turn in enumerate(turns):
-        rounds += turn.by_asker and n > 0
         if n in said.rejected or (turn.by_asker and n not in said.own_fixes | said.accounts):
             continue
         words, helper = turn.words, not turn.by_asker
@@ -81,9 +76,7 @@ def offers(turns: Sequence[Turn], said: Feedback) -> Iterator[tuple[int, Feature
             request=helper and bool(cues.REQUEST.search(words)),
             same_here=helper and bool(cues.SAME_HERE.search(words)),
             about_self=helper * me / (2 + me + you),
-            first=n == 1,
             first_helper=helper and turn.sender == helpers[0].sender,
-            rounds=helper * log1p(rounds),
             after_solved=n > solved_at,
             confirmed=n in said.confirmed,
             thanked=n in said.thanked,
@@ -112,8 +105,9 @@ def weights() -> Features:
     return Features(**json.loads(WEIGHTS.read_text()))
 
 
-def score(offer: Features) -> float:
-    return float(sum(map(mul, weights(), offer)))
+def rank(offer: Features, weights: Sequence[float]) -> tuple[bool, float]:
+    """The asker's word outranks any score."""
+    return offer.confirmed or offer.own_fix, sum(map(mul, weights, offer))
 
 
 def reason(offer: Features) -> str:

@@ -64,7 +64,7 @@ def is_last_word(cue: re.Pattern[str], words: str) -> bool:
 def tells_what_was_done(words: str, verdict: cues.Verdict | None) -> bool:
     if verdict == "failed":
         return False
-    if is_last_word(cues.HINDSIGHT, words):
+    if " ? " not in words and is_last_word(cues.HINDSIGHT, words):
         return True
     return bool(cues.DEED.search(words)) and bool(verdict or not cues.DOUBT.search(words))
 

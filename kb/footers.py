@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from kb.quotes import Span
 
 LIST_FOOTER = (
-    r"(?:_{20,}+\s{1,4}+|[^\n ]{1,60}+ (?=mailing list ?\n)).{0,80}mailing list.*+"
-    r"(?:\n\n?.{0,80}(?:@|/listinfo|/archive| at \S+$|[Uu]nsubscribe|archives can be).*+){1,12}+"
+    r"(?:_{20,}+\s{1,4}+.{0,80}mailing list(?: ?$|.*/listinfo.*+)"
+    r"|\S{1,60}+ mailing list ?(?=\n\S*+@))"
+    r"(?:\n\n?.{0,80}(?:/listinfo|/archive|[Uu]nsubscribe|archives can be).*+"
+    r"|\n[\w.+-]++(?:@| at )[\w.-]++(?:<mailto:.*+)? ?$){0,12}+"
 )
 GROUP_FOOTER = r"You received this message because you are subscribed.*+(?:\n.++){0,8}+"
 ATTACHMENT_STUB = (

@@ -8,20 +8,19 @@ from kb.footers import FAREWELL
 from kb.records import Zone
 
 LONGEST = 700
-READ = 6000  # characters of a reply among which its passage is looked for
+READ = 4000  # characters of a reply among which its passage is looked for
 
 NAME = r"[A-ZÀ-Þ][\w.'?-]*+(?: [A-ZÀ-Þ][\w.'?-]*+){0,2}"
 GREETING = re.compile(
-    rf"\s*+(?:(?i:hi|hello|hey|dear|greetings|good morning)\b(?:,? (?:{NAME}|all|there|list|again))?"
-    r"(?:[^\n.]{0,25}+$|[ ]?[,:!.-]++)"
-    rf"|(?!Try|Use|Set|Run|See|Yes|No\b){NAME} ?[,:-][ \xa0]*+$"
-    r"|(?i:(?:see |comments |answers |replies )?(?:inline|below)(?: below)?)[.:]*+[ ]*+$)",
+    r"\s*+(?:(?i:hi|hello|hey|dear|greetings|good morning)\b"
+    rf"(?:,? (?:{NAME}|all|there|list|again)(?= ?[,:!.-]| *+$))?(?: ?[,:!.-]++| *+$|.{{0,30}}, *+$)"
+    rf"|(?!Try|Use|Set|Run|See|Yes|No\b|Example|Note){NAME} ?[,:-][ \xa0]*+$"
+    r"|(?i:(?:see |comments |answers |replies )?(?:inline|below)(?: below)?)[.:]*+ *+$)",
     re.MULTILINE,
 )
+SIGNED = r"[-~/] ?[A-Z]\w*+ *+$|(?<=[^:]\n\n)[A-Z][a-z]++(?: [A-Z][a-z]*+)? *+$"
 CLOSING = re.compile(
-    rf"\n\s*+(?:{FAREWELL}|[-_=*]{{2,}}+ *+$|[-~/] ?\w++ *+$|(?<=\n\n) *+[A-Z][a-z]++(?: [A-Z][a-z]*+)? *+$)"
-    rf"(?:\s*+-? ?{NAME})?\s*+\Z",
-    re.MULTILINE,
+    rf"\n\s*+(?:{FAREWELL}|[-_=*]{{2,}}+ *+$|{SIGNED})(?:\s*+-? ?{NAME})?\s*+\Z", re.MULTILINE
 )
 BLANKS = re.compile(r"\n(?:[ \t\xa0]*+\n)++")
 # Where a passage may begin or end: after a paragraph, or a sentence or line of a long one.

@@ -6,7 +6,8 @@ with a literal newline is tried once a line, where `^` would be tried at every c
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, groupby
+from itertools import groupby
+from typing import NamedTuple
 
 Span = tuple[int, int]
 
@@ -52,19 +53,21 @@ UNMARKED = re.compile(
     r"-{2,}+ ?(?i:original|forwarded|urspr|message d|mensaje|messaggio|oorspr|alkuper).{0,40}--.*+"
     r"|Begin forwarded message:"
     rf"|(?:[-_]{{20,}}+\s{{1,8}}+)?{FROM}.*+(?:\n.*+){{0,4}}?\n[ \t]*+{SENT}.*+"
-    r"|On .{0,24}\d.{0,150}(?:\n.{0,100})?\bwrote:[ \t]*+$"
+    r"|On .{0,24}\d.{0,250}(?:\n.{0,100})?\bwrote:[ \t]*+$"
     r")",
     re.MULTILINE,
 )
-HEADER_LINES = re.compile(  # an address list or a subject may be wrapped
-    rf"(?:\n\s{{0,4}}+(?:{FROM}|{SENT}|\*?(?:To|C[cC]|An|Para|.|Reply-To|Subject|Betreff|Objet) ?:).*+"
-    r"(?:\n.{1,80}(?=\n(?:C[cC]|Subject):))?)*+"
+TO = r"\*?(?:To|C[cC]|An|Para|Til|Aan|À|Reply-To|Subject|Betreff|Objet|Asunto|Emne|Onderwerp) ?:"
+HEADER_LINES = re.compile(  # a list of addresses may be wrapped
+    rf"(?:\n\s{{0,4}}+(?:{FROM}|{SENT}|{TO}).*+(?:\n.{{1,80}}(?=\n{TO}))?)*+"
 )
 # Any line of an attribution, once its quote marks are gone.
 INTRODUCTION = re.compile(
     rf"\n[ \t]*+(?:{FROM}.*+(?:\n.++){{0,8}}?\n\*?Subject:|_{{20,}}+(?=\n{FROM})"
-    rf"|{FROM}|{SENT}|\*?(?:To|C[cC]|Subject):|-{{2,}}+ ?(?:Original|Forwarded)"
+    rf"|{FROM}|{SENT}|{TO}|-{{2,}}+ ?(?:Original|Forwarded)"
     rf"|{WHEN}.{{0,40}}\d:\d\d|(?:Quoting|Selon) (?=.*:$)"
+    r"|(?=.{0,60}+(?<= wrote)$)"
+    r"|[^<\n]{0,80}+<(?=[^<>\n]{0,64}(?:@| at )[^<>\n]{1,80}+> ?$)"
     rf"|(?=.{{0,200}}+(?:(?<=:)|(?<=: ))$).*?(?:\b(?:{WROTE})\b|>)).*+",
     re.MULTILINE,
 )
@@ -138,17 +141,25 @@ def headers_end(lines: str, start: int) -> int:
     return headers.end() if headers else start
 
 
-def blocks(quote: str) -> list[tuple[int | None, slice]]:
-    """Runs of lines at one depth of quoting, and attributions, whose depth is None."""
+class Block(NamedTuple):
+    """An attribution, or a run of one sender's lines."""
+
+    depth: int
+    is_attribution: bool
+    lines: slice
+
+
+def blocks(quote: str) -> Iterator[Block]:
     bare = INTRODUCTION.sub(lambda found: "\n\0" * found[0].count("\n"), f"\n{unquote(quote)}")
-    depths: list[int | None] = []
+    kinds: list[tuple[int, bool]] = []
     for line, text in zip(quote.split("\n"), bare.split("\n")[1:], strict=True):
         marks = MARKS.match(f"\n{line}")
-        depth = None if text == "\0" else len("".join(marks[0].split())) if marks else 0
-        depths.append(depth if text.strip() or not depths else depths[-1])
-    runs = [(depth, len(list(run))) for depth, run in groupby(depths)]
-    ends = accumulate(length for _, length in runs)
-    return [(depth, slice(end - n, end)) for (depth, n), end in zip(runs, ends, strict=True)]
+        kind = len("".join(marks[0].split())) if marks else 0, text == "\0"
+        kinds.append(kind if text.strip() or not kinds else kinds[-1])
+    end = 0
+    for kind, run in groupby(kinds):
+        start, end = end, end + len(list(run))
+        yield Block(*kind, slice(start, end))
 
 
 def unquote(quote: str) -> str:

@@ -35,10 +35,10 @@ def remove(writer: Writer, name: str) -> int:
         for post in posts(writer)
         if post.message.message_id != message_id and traces.is_removed(post.message, marks)
     ]
-    record(writer, doomed)
+    hashes = record(writer, doomed)
     mates = [serial for post in doomed for serial in delete(writer, post)]
     for post in posts(writer):
-        clean = writer.scrubbed(post.message)
+        clean = writer.scrubbed(post.message, hashes)
         if clean != post.message:
             rewrite(writer, post.serial, clean.references, clean.text)
             mates.append(post.serial)
@@ -81,7 +81,7 @@ def posts(writer: Writer, message_id: str | None = None) -> Iterator[Post]:
     return (post for (thread,) in threads for post in writer.posts(thread))
 
 
-def record(writer: Writer, doomed: list[Post]) -> None:
+def record(writer: Writer, doomed: list[Post]) -> set[int]:
     """Keep the hashes of these messages, but not of words that others had written before."""
     marks = set[int]().union(*(traces.labels(post.message) for post in doomed))
     words = set[int]().union(*(traces.wording(post.message) for post in doomed))
@@ -93,6 +93,7 @@ def record(writer: Writer, doomed: list[Post]) -> None:
             words -= traces.wording(other, step=1)
     writer.removed |= marks | words
     writer.db.executemany("REPLACE INTO removed VALUES (?)", [(name,) for name in marks | words])
+    return marks | words
 
 
 def delete(writer: Writer, post: Post) -> list[int]:

@@ -103,26 +103,31 @@ def repeats(message: Message, traces: Set[int]) -> bool:
 
 def scrub(message: Message, traces: Set[int]) -> Message:
     """The message without any removed one's words, attribution, Message-ID or URL."""
-    text = message.text
     related = is_related(message, traces)
-    if related or repeats(message, traces):
-        parts = zones.split(text)
-        # Logs recur by themselves, so they count as copied only beside copied prose.
-        copies = related and any(z.kind == "prose" and uncopied(z, traces) != z.text for z in parts)
-        depths = {
-            n for n, ref in enumerate(reversed(message.references), 1) if label(ref) in traces
-        }
-        kept = []
-        for zone in parts:
-            if zone.kind == "quote":
-                kept.append(unquoted(zone, traces, depths))
-            else:
-                kept.append(uncopied(zone, traces) if copies else zone.text)
-        text = "\n".join(kept)
+    text = (
+        without_words(message, traces, related)
+        if related or repeats(message, traces)
+        else message.text
+    )
     for word in set(text.replace(" at ", "@").translate(SEPARATORS).split()):
         if "@" in word or "://" in word:
             text = without_name(text, word.rstrip(".:"), traces)
     return replace(message, message_id=identity.message_id(message), text=text)
+
+
+def without_words(message: Message, traces: Set[int], related: bool) -> str:
+    parts = zones.split(message.text)
+    # Logs and short lines recur by themselves, so they go only beside copied prose.
+    prose = "\n".join(zone.text for zone in parts if zone.kind == "prose")
+    copies = related and max(coverage(lines_of(prose), traces)) >= COPIED
+    depths = {n for n, ref in enumerate(reversed(message.references), 1) if label(ref) in traces}
+    kept = []
+    for zone in reversed(parts):  # an attribution's fate depends on what is below it
+        if zone.kind == "quote":
+            kept.append(unquoted(zone, traces, depths))
+        else:
+            kept.append(uncopied(zone, traces) if copies else zone.text)
+    return "\n".join(reversed(kept))
 
 
 def without_name(text: str, word: str, traces: Set[int]) -> str:
@@ -157,26 +162,30 @@ def uncopied(zone: Zone, traces: Set[int]) -> str:
     )
 
 
-def unquoted(zone: Zone, traces: Set[int], depths: Set[int]) -> str:
-    """Lines at one depth are one sender's, so they go together, with the attribution above.
+def unquoted(zone: Zone, traces: Set[int], depths: set[int]) -> str:
+    """Lines at one depth are one sender's, so they go together, with their attribution.
 
-    A scrap may hold no whole piece, so it goes if the reply headers put its depth among `depths`.
+    `depths` are where a removed message is quoted. Its scraps may hold no whole piece, so there
+    any scrap goes. Depths that are found here are added.
     """
     lines = zone.text.split("\n")
     counts = coverage(lines_of(zone.text), traces)
     kept: list[str] = []
-    gone = False
-    for depth, block in reversed(quotes.blocks(zone.text)):
+    below = None  # the depth of the block below, if that has gone
+    for depth, is_attribution, block in reversed(list(quotes.blocks(zone.text))):
         text = "\n".join(lines[block])
-        if depth is not None:
-            whole = unwrapped(text)
-            gone = (
-                any(counts[block])
-                or not traces.isdisjoint(map(name_of, (whole, *clauses(text, TELLING))))
-                or (depth in depths and 0 < len(whole) < 2 * PIECE)
-            )
-        if not gone:
-            kept.append(text)
-        elif kept[-1:] != [f"> {PLACEHOLDER}"]:
-            kept.append(f"> {PLACEHOLDER}")
+        if is_attribution:
+            gone = depth + 1 in depths or depth == below
+        elif any(counts[block]) or holds_phrase(text, traces):
+            gone = True
+            depths.add(depth)
+        else:
+            gone = depth in depths and 0 < len(unwrapped(text)) < 2 * PIECE
+        if not gone or below is None:
+            kept.append(f"> {PLACEHOLDER}" if gone else text)
+        below = depth if gone else None
     return "\n".join(reversed(kept))
+
+
+def holds_phrase(text: str, traces: Set[int]) -> bool:
+    return not traces.isdisjoint(map(name_of, (unwrapped(text), *clauses(text, TELLING))))

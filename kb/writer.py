@@ -42,13 +42,14 @@ class Writer(Store):
         return {name for (name,) in self.db.execute("SELECT name FROM removed")}
 
     def _admitted(self, messages: Iterable[Message]) -> Iterator[Message]:
-        return (self.scrubbed(m) for m in messages if not traces.is_removed(m, self.removed))
+        kept = (message for message in messages if not traces.is_removed(message, self.removed))
+        return (self.scrubbed(message, self.removed) for message in kept)
 
-    def scrubbed(self, message: Message) -> Message:
+    def scrubbed(self, message: Message, removed: set[int]) -> Message:
         """Without removed mail. A reference to it leads to its heir, then to a stand-in."""
         references = []
         for reference in message.references:
-            if traces.label(reference) in self.removed:
+            if traces.label(reference) in removed:
                 alias = identity.digest(reference)
                 heirs = self.db.execute(
                     "SELECT message_id FROM aliases JOIN messages ON messages.id = target"
@@ -58,7 +59,7 @@ class Writer(Store):
                 references += [*(heir for (heir,) in heirs), f"{alias}@{identity.MADE_UP_DOMAIN}"]
             else:
                 references.append(reference)
-        return replace(traces.scrub(message, self.removed), references=tuple(references))
+        return replace(traces.scrub(message, removed), references=tuple(references))
 
     def _insert(self, mail: Envelope, message: Message) -> int:
         (serial,) = self.db.execute(

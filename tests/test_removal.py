@@ -49,6 +49,7 @@ REPLIES = [
     reply(
         "trimmed", "> Rhubarb knows.\n\nOwn words.\n\n> the marmalade password was", "gone77", 14
     ),
+    reply("inline", f"{quoted(quoted(ASKED, by='Ann'))}\n\nOwn words.\n\n> {SECRET}", None, 15),
     reply("outlook", f"Own words.\n\n{OUTLOOK}{BODY}", None, 15),
     reply("linked", f"Own words. See <gone77@example.org>, or look at {PAGE}.", "gone77", 16),
     reply("pasted", f"Bob said\n\n{SECRET}\n\nOwn words.", "gone77", 17),

@@ -63,7 +63,7 @@ def test_quoting_at_any_depth_is_recognised_and_undone(lines, depth):
 @given(mails)
 def test_a_quotes_blocks_hold_each_of_its_lines_once(text):
     lines = text.split("\n")
-    assert [line for _, block in quotes.blocks(text) for line in lines[block]] == lines
+    assert [line for block in quotes.blocks(text) for line in lines[block.lines]] == lines
 
 
 def test_a_question_splits_into_prose_config_log_and_signature():
