@@ -1,6 +1,6 @@
 """A search's reply, on one screen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 
 from cli.layout import BLANK, INDENT, Screen, clipped, code_name
@@ -33,8 +33,9 @@ def diagnosis(reply: Reply, screen: Screen, show: str, whole: bool) -> list[Row]
         noise = "weak" if best or reply.verdict == "healthy" else None
         others = [result for result in others if result.confidence != noise]
     for most in range(MOST_ITEMS, 0, -1):
-        details = blocks(evidence(reply, best, screen, most), errors(reply.errors, screen, most))
-        listed = blocks(results(others if whole else others[:most], best, screen, show))
+        details = blocks(evidence(reply, best, screen, most), errors(reply, screen, most))
+        few = most - 1 if len(reply.errors) > 1 else most  # a further error matters more
+        listed = blocks(results(others if whole else others[:few], best, screen, show))
         room = screen.height - screen.rows_taken(
             [*head, *more, *details, *([] if whole else listed)]
         )
@@ -101,18 +102,26 @@ def evidence(reply: Reply, best: Result | None, screen: Screen, most: int) -> It
         yield from screen.labelled(("" if n else "Harmless").ljust(MARGIN), line)
 
 
-def errors(found: Sequence[Error], screen: Screen, most: int) -> Iterator[Row]:
-    if len(found) < 2:
+def errors(reply: Reply, screen: Screen, most: int) -> Iterator[Row]:
+    """One fault is often logged in several wordings, so errors that lead somewhere new go first."""
+    total = len(reply.errors)
+    if total < 2:
         return
-    shown = found[: max(most, 2)]
-    rest = f" (the first {len(shown)}; --json has all)" * (len(shown) < len(found))
-    yield [Span(f"{len(found)} distinct errors", "bold"), Span(rest, "faint")]
-    for error in shown:
+    seen = set()
+    news: list[tuple[Error, Result | None]] = []
+    echoes: list[tuple[Error, Result | None]] = []
+    for error in reply.errors:
+        match = next((each for each in error.results if each.confidence != "weak"), None)
+        (echoes if match and match.id in seen else news).append((error, match))
+        seen.add(match and match.id)
+    shown = (news + echoes)[: most + 1]
+    rest = f" ({len(shown)} shown; --json has all)" * (len(shown) < total)
+    yield [Span(f"{total} distinct errors", "bold"), Span(rest, "faint")]
+    for error, match in shown:
         count = f"{error.count:,}x".rjust(6) + " "
         yield from screen.labelled(count, error.line)
-        for result in error.results[:1]:
-            if result.confidence != "weak" and most > 1:
-                yield entry(result, " " * len(count), screen)
+        if match and match.id != reply.fix and most > 1:
+            yield entry(match, " " * len(count), screen)
 
 
 def results(others: list[Result], best: Result | None, screen: Screen, show: str) -> Iterator[Row]:

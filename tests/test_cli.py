@@ -65,6 +65,14 @@ def test_a_fresh_install_answers_from_notes_and_creates_nothing(kb, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_weak_match_is_not_presented_as_the_fix(kb):
+    search = ("search", "--only", "threads", "Which widget should I buy for my aunt?")
+    assert [result["confidence"] for result in results(kb(*search, "--json"))] == ["weak"]
+    text = kb(*search).stdout
+    assert "Weak matches" in text
+    assert "fix" not in text
+
+
 def test_no_match_without_mail_says_how_to_fetch_it(kb, tmp_path):
     assert "condor-kb sync" in kb("search", "--db", tmp_path, "a lovely picnic").stderr
     assert kb("search", "a lovely picnic").stderr == ""
@@ -126,8 +134,8 @@ def test_options_narrow_the_threads(kb, options, threads):
 
 
 def test_limit_lists_that_many_results(kb):
-    found = results(kb("search", "--json", "--limit", 7, HELD))
-    text = kb("search", "--limit", 7, HELD).stdout
+    search = ("search", "--only", "notes", "--limit", 7, HELD)
+    found, text = results(kb(*search, "--json")), kb(*search).stdout
     assert len(found) == 7
     assert all(result["id"] in text for result in found)
 

@@ -27,6 +27,7 @@ def result(id="abc", text="Restart it.", confidence="strong", kind="thread", **f
 
 
 def lines(*results, verdict="found", screen=None, **fields):
+    fields.setdefault("fix", results[0].id)
     reply = Reply(verdict=verdict, summary=SUMMARIES[verdict], results=results, **fields)
     rows = diagnosis(reply, screen or Screen(), "condor-kb show", whole=False)
     return ["".join(span.text for span in row) for row in rows]
@@ -57,19 +58,19 @@ def test_every_notes_fix_is_shown_whole_beside_its_matched_line():
         assert "".join(note.fix.split()) in "".join("".join(shown).split()), note.id
 
 
-@pytest.mark.parametrize("verdict", SUMMARIES)
-def test_a_weak_match_is_never_the_fix(verdict):
-    text = "\n".join(lines(result(confidence="weak"), verdict=verdict))
-    assert "fix" not in text
-    assert "Restart it." not in text
+def test_weak_matches_are_listed_as_such_and_without_their_answers():
+    assert lines(result(confidence="weak"), verdict="unknown", fix=None)[2:] == [
+        "Weak matches, to read with condor-kb show ID",
+        "  abc  About abc (weak, solved)",
+    ]
 
 
 def test_a_possible_match_is_called_so():
     assert "Possible fix: About abc" in lines(result(confidence="possible"), verdict="unsure")
 
 
-def test_the_fix_comes_from_the_first_sure_result_that_has_an_answer():
-    shown = lines(result("silent", None), result("helpful"))
+def test_a_result_that_ranks_above_the_fix_is_still_listed():
+    shown = lines(result("silent", None), result("helpful"), fix="helpful")
     assert "Likely fix: About helpful" in shown
     assert shown[-1] == "  silent  About silent (strong, solved)"
 
@@ -79,7 +80,7 @@ def test_advice_for_a_far_older_version_is_flagged():
 
 
 def test_a_healthy_log_lists_its_harmless_lines_and_no_weak_results():
-    shown = lines(result(confidence="weak"), verdict="healthy", harmless=("No big deal",))
+    shown = lines(result(confidence="weak"), verdict="healthy", fix=None, harmless=["No big deal"])
     assert shown == [SUMMARIES["healthy"], "", "Harmless   No big deal"]
 
 
@@ -91,6 +92,17 @@ def test_distinct_errors_have_counts_and_their_own_matches():
         "1,200x Disk full",
         "       d  About d (strong, solved)",
         "    1x Odd",
+    ]
+
+
+def test_another_fault_comes_before_other_wordings_of_the_first():
+    echoes = [Error(f"Wording {n}", "", 1, (result(),)) for n in range(8)]
+    shown = lines(result(), errors=[*echoes, Error("Disk full", "", 2, (result("d"),))])
+    assert shown[-7:-3] == [
+        "9 distinct errors (5 shown; --json has all)",
+        "    1x Wording 0",
+        "    2x Disk full",
+        "       d  About d (strong, solved)",
     ]
 
 
