@@ -6,6 +6,7 @@ from itertools import groupby
 from cli.layout import BLANK, INDENT, Screen, clipped, code_name
 from cli.listing import facts, title
 from cli.terminal import Row, Span, Style
+from kb.lines import HEADER
 from search.reply import Answer, Error, Reply, Result, Verdict
 
 VERDICT_STYLES: dict[Verdict, Style] = {"found": "good", "healthy": "good", "unsure": "doubtful"}
@@ -87,19 +88,25 @@ def cut(rows: list[Row], room: int, screen: Screen) -> list[Row]:
     return kept
 
 
+def message(line: str) -> str:
+    """A log line without its time stamp and pid, which would take half of the row."""
+    header = HEADER.match(line := line.strip())
+    return (header and line[header.end() :]) or line
+
+
 def evidence(reply: Reply, best: Result | None, screen: Screen, most: int) -> Iterator[Row]:
     lines = 2 if most > 2 else 1
     for pair in best.matched_lines[:1] if best else ():
-        yield from screen.labelled("Your line".ljust(MARGIN), pair.query, lines)
+        yield from screen.labelled("Your line".ljust(MARGIN), message(pair.query), lines)
         label = "In a quote" if pair.quoted else "Matched"
-        yield from screen.labelled(label.ljust(MARGIN), pair.match, lines)
+        yield from screen.labelled(label.ljust(MARGIN), message(pair.match), lines)
     # A hold's subcode is often an errno that the text gives as well.
     distinct = {(code.number, code.name): code for code in reply.codes}
     for n, code in enumerate(list(distinct.values())[: max(most, 2)]):
         meaning = clipped(f"{code_name(code)}: {code.meaning}", lines * (screen.width - MARGIN - 6))
         yield from screen.labelled(("" if n else "Codes").ljust(MARGIN), meaning, lines)
     for n, line in enumerate(() if best else reply.harmless[:most]):
-        yield from screen.labelled(("" if n else "Harmless").ljust(MARGIN), line)
+        yield from screen.labelled(("" if n else "Harmless").ljust(MARGIN), message(line))
 
 
 def errors(reply: Reply, screen: Screen, most: int) -> Iterator[Row]:
@@ -119,7 +126,7 @@ def errors(reply: Reply, screen: Screen, most: int) -> Iterator[Row]:
     yield [Span(f"{total} distinct errors", "bold"), Span(rest, "faint")]
     for error, match in shown:
         count = f"{error.count:,}x".rjust(6) + " "
-        yield from screen.labelled(count, error.line)
+        yield from screen.labelled(count, message(error.line))
         if match and match.id != reply.fix and most > 1:
             yield entry(match, " " * len(count), screen)
 

@@ -85,7 +85,8 @@ def test_a_healthy_log_lists_its_harmless_lines_and_no_weak_results():
 
 
 def test_distinct_errors_have_counts_and_their_own_matches():
-    errors = (Error("Disk full", "", 1200, (result("d"),)), Error("Odd", "", 1, ()))
+    stamped = "01/04/24 18:08:51 (pid:28441) Disk full"
+    errors = (Error(stamped, "", 1200, (result("d"),)), Error("Odd", "", 1, ()))
     shown = lines(result(), errors=errors)
     assert shown[-4:] == [
         "2 distinct errors",
