@@ -70,7 +70,7 @@ FAILED = phrases(
     r"|on hold|hangs?|complain\w+|segfaults?)",
     r"(?:get|gets|getting|got|gives?|gave|with|but|\.) (?:exactly )?(?:the )?(?:exact )?same "
     r"(?:errors?|results?|failure|message)",
-    r"no (?:luck|avail|joy|success|effect|difference|change(?= \.))|without success",
+    r"no (?:luck|avail|joy|success|effect|(?:difference|change)(?= \.))|without success",
     rf"{TROUBLE} (?:persists?|remains?)|nothing (?:changed|changes|helped|works)",
     r"already tried|tried (?:that|this) already",
 )
@@ -123,7 +123,7 @@ SAME_HERE = phrases(
     r"(?:exactly )?(?:the|a|this) (?:very |exact )?(?:same|similar)",
     rf"me too|same here|same {TROUBLE} here|any (?:updates?|news|progress|luck|ideas?)",
     r"did (?:you|anyone) (?:ever )?(?:find|solve|figure|resolve|get (?:this|it|a))",
-    r"(?:does|can|could|has) (?:any|some)(?:one|body)|please help|how (?:do|can) (?:i|we)",
+    r"(?:does|can|could|has) (?:any|some)(?:one|body)|please help|\. how (?:do|can) (?:i|we)",
     r"thanks? (?:you )?in advance",
 )
 ADVICE = phrases(

@@ -5,6 +5,7 @@ Messages that survive only as quotes take their turns too.
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -96,6 +97,7 @@ def asks(words: str) -> bool:
     return bool(cues.SAME_HERE.search(words)) and not cues.ADVICE.search(words)
 
 
+@lru_cache(maxsize=4096)
 def name(author: str) -> tuple[str, ...]:
     return tuple(NAME_WORD.findall((NOT_NAME.sub("", author[:200]) or author).casefold()))
 
