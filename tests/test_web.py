@@ -22,14 +22,10 @@ from web_mail import (
 from corpus.notes import load
 from kb.errors import Unavailable
 from kb.identity import post_id
-from search.reply import Answer, Reply, Result
 from search.searcher import Searcher
-from web.diagnosis import lead
 from web.examples import LABELS, examples
 
-MEMORY = (
-    "Job has gone over cgroup memory limit of 512 megabytes. Last measured usage: 600 megabytes."
-)
+EXEC = "Failed to execute '/home/ada/run': (errno=8: 'Exec format error')"
 
 
 @pytest.fixture(scope="module")
@@ -107,11 +103,10 @@ def test_results_lead_with_the_fix_and_its_source(client):
     assert "frobnicator" not in texts(fix, ".pair .dim")
 
 
-@pytest.mark.parametrize("verdict", ["found", "unsure", "unknown", "healthy"])
-def test_a_weak_match_is_never_the_fix(verdict):
-    answer = Answer(message_id="a", text="Reboot.", why="")
-    weak = Result(id="t", kind="thread", subject="", status="solved", answer=answer)
-    assert lead(Reply(verdict=verdict, summary="", results=(weak,))) is None
+def test_a_weak_match_is_listed_without_its_answer(client):
+    page = results(client, "Is a frobnicator a kind of small kitchen utensil, or a bird?")
+    assert "Frobnicator refuses leases of ada@…" in texts(page, "#weak a")
+    assert "rebuild the ledger" not in page.text
 
 
 def test_each_example_finds_its_note_which_is_labelled_as_the_projects(client):
@@ -133,14 +128,14 @@ def test_a_sites_note_is_labelled_as_the_sites(tmp_path):
 
 
 def test_distinct_errors_are_listed_with_their_counts(client):
-    page = results(client, "\n".join([PASTE] * 3 + [f"11/30/24 17:15:29 {MEMORY}"]))
+    page = results(client, "\n".join([PASTE] * 3 + [f"11/30/24 17:15:29 {EXEC}"]))
     assert sorted(texts(page, "#errors .count")) == ["1×", "3×"]
 
 
 def test_a_long_paste_is_shown_around_its_decisive_line(client):
     calm = ["11/30/24 17:15:00 Sent update to collector"] * 50
-    page = results(client, "\n".join([*calm, f"11/30/24 17:15:29 {MEMORY}", *calm]))
-    assert texts(page, "#paste mark") == [f"11/30/24 17:15:29 {MEMORY}"]
+    page = results(client, "\n".join([*calm, f"11/30/24 17:15:29 {EXEC}", *calm]))
+    assert texts(page, "#paste mark") == [f"11/30/24 17:15:29 {EXEC}"]
     assert texts(page, "#paste .gap") == ["49 lines not shown"] * 2
 
 

@@ -49,4 +49,4 @@ function addCopyButton(source) {
 }
 
 document.querySelectorAll("form.paste").forEach(enhancePasteBox);
-document.querySelectorAll("[data-copy]").forEach(addCopyButton);
+document.querySelectorAll("[data-copy], .card .words > pre").forEach(addCopyButton);
