@@ -36,13 +36,14 @@ SPELLINGS = (
     (" point ", r"(access|execution) point \w\S*", r"\1 point {name}"),
     ("user", r"((?:as|by|for) user |user=)(?!nobody|root)\w\S*", r"\1 {name}"),
     ("owner=", r"owner=\w+", r"owner {name}"),
-    ("/_condor_std", r"/_condor_(stdout|stderr)\b", r"/ _condor_\1"),
+    ("/_condor_std", r"from file \S*/_condor_std(?:out|err)\b", "from file _condor_stdout"),
     ("\\r'", r"\\r'", " carriage_return "),
     ("^M", r"\^M", " carriage_return "),
 )
 RULES = [(hint, re.compile(rule), to) for hint, rule, to in WRAPPERS + SPELLINGS]
 COUNTED = "slots"  # of the number after this word, only whether it is zero matters
-DECISIVE_WORDS = frozenset({"nobody", "root"})
+ALARMS = frozenset({"hold", "held", "holdreason", "target", "nobody"})  # in lines worth reading
+DECISIVE_WORDS = frozenset({"nobody", "root", "_condor_stdout"})
 # These introduce the reason for a failure, whatever its own words are.
 VERDICT = (
     rf'ERROR "|Error from \S*(?:slot|vm|starter)|Hold ?[Rr]eason ?[:=] |Hold state|\A{QUEUE_ROW}'

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import compress, pairwise
+from operator import and_
 
 from kb import htcondor
 
@@ -27,14 +28,17 @@ HEADER = re.compile(rf"(?:(?:{STAMP}|{htcondor.DEBUG_FIELD}|{htcondor.QUEUE_ROW}
 LINE_START = re.compile(
     rf"[ \t](?<![:=-] )(?=[\d\[(.A-Z])(?=({htcondor.LINE_STARTS}|{ISO_TIME}|\.\.\. \d|ERROR: |WARNING: ))"
 )
-OPENER = re.compile(rf"[ \t$*#]|\.\.\.$|--|==|ERROR|WARNING|Error\b|{STAMP}|{htcondor.LINE_STARTS}")
+SENTENCE = r"I |Thanks|[A-Z][a-z]+\b.{0,80}?(?: I |\?$)"  # a person's, after a pasted line
+OPENER = re.compile(
+    rf"[ \t$*#]|\.\.\.$|--|==|ERROR|WARNING|Error\b|{STAMP}|{htcondor.LINE_STARTS}|{SENTENCE}"
+)
 NARROWEST_WRAP, WIDEST_WRAP = 60, 100
 LONGEST_LINE = 1000  # characters; a longer one is read in pieces, so that work stays linear
 
 
 def statements(text: str) -> list[str]:
     """The lines as their program printed them, or a paragraph's sentences as one line."""
-    joined = _join_wraps(_join_cuts(_clean_lines(text)))
+    joined = _join_wraps(_single_spaced(_join_cuts(_clean_lines(text))))
     return [part for line in joined for part in _split_reflowed(line)]
 
 
@@ -42,17 +46,17 @@ def _clean_lines(text: str) -> list[str]:
     if not text.isascii():
         text = text.translate(LOOK_ALIKES)
     text = COLOUR.sub("", text).replace("\r\n", "\n")
-    lines = [_unquote(line) for line in BACKSLASH_WRAP.sub("", text).splitlines()]
+    lines = BACKSLASH_WRAP.sub("", text).splitlines()
+    return [_unquote(line) if line[:1] == ">" else line for line in lines]
+
+
+def _single_spaced(lines: list[str]) -> list[str]:
     filled = [bool(line) and not line.isspace() for line in lines]
-    adjacent = sum(a and b for a, b in pairwise(filled))
-    if 10 * adjacent < sum(filled):  # double-spaced, so blank lines mean nothing
-        return [line for line, keep in zip(lines, filled, strict=True) if keep]
-    return lines
+    adjacent = sum(map(and_, filled, filled[1:]))
+    return list(compress(lines, filled)) if 10 * adjacent < sum(filled) else lines
 
 
 def _unquote(line: str) -> str:
-    if not line.startswith(">"):
-        return line
     marks = line[: len(line) - len(line.lstrip("> "))].rstrip()
     return line[len(marks) + 1 :] if line[len(marks) :].startswith(" ") else line[len(marks) :]
 
@@ -77,7 +81,9 @@ def _join_cuts(lines: list[str]) -> list[str]:
         return lines
     pieces = [lines[0]]
     for before, line in pairwise(lines):
-        pieces.append(line if len(before) == width and not HEADER.match(line) else "\n" + line)
+        pieces.append(
+            line if len(before) == width and line and not HEADER.match(line) else "\n" + line
+        )
     return "".join(pieces).split("\n")
 
 
@@ -103,6 +109,8 @@ def _join_wraps(lines: list[str]) -> list[str]:
 
 def _split_reflowed(line: str) -> list[str]:
     line = line.strip()
+    if len(line) <= LONGEST_LINE and not LINE_START.search(line):
+        return [line] if line else []
     header = HEADER.match(line)
     cuts, taken = [0], header.end() if header else 0
     for start in LINE_START.finditer(line, taken):

@@ -30,7 +30,6 @@ MIGRATIONS = [
         parent TEXT
     );
     CREATE INDEX messages_by_thread ON messages (thread);
-    CREATE INDEX replies_by_sender ON messages (address, author) WHERE is_reply;
     CREATE TABLE bodies (serial INTEGER PRIMARY KEY, text TEXT NOT NULL);
 
     -- See kb.threads.names.

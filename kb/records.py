@@ -30,7 +30,6 @@ class Post(Struct, frozen=True):
     parent: str | None
     message: Message
     serial: int = 0  # grows with each message stored
-    standing: int = 0  # the sender's replies in the store, counted up to a cap
 
 
 class Zone(Struct, frozen=True):

@@ -9,14 +9,14 @@ from msgspec import Struct
 
 from corpus.lines import known_lines
 from kb import htcondor
-from kb.lines import HEADER, body, statements
-from kb.signatures import GAP, SOME, is_code, tokens
+from kb.lines import HEADER, statements
+from kb.signatures import CODE_WORDS, GAP, SOME, is_code, tokens
 
 FATAL, FAILURE, WARNING, CONSEQUENCE, PLAIN = 1.0, 0.7, 0.4, 0.25, 0.15
 MOSTLY = (
     0.8  # of a known line must be there: its parts, like "no such file", are in real errors too
 )
-MOST_LINES = 20_000  # distinct lines of one text that are read with care
+LONG = 2000  # lines, from which a text is skimmed
 
 VERDICT = re.compile(
     rf"{htcondor.VERDICT}|(?:ERROR|FATAL|Error|error|Exception)(?: \d+)?: |Segmentation fault"
@@ -30,13 +30,16 @@ FAILURE_WORDS = frozenset(
 WARNING_WORDS = frozenset({"warning", "warn", "not", "no", "undefined"})
 FAILURE_PAIRS = frozenset(
     {("can", "not"), ("could", "not"), ("not", "found"), ("no", "such"), ("not", "exist")}
-    | {("timed", "out"), ("not", "allowed"), ("not", "supported"), ("out", "of"), ("slots", "0")}
+    | {("timed", "out"), ("not", "allowed"), ("not", "supported"), ("of", "memory"), ("slots", "0")}
 )
 PERSONAL_WORDS = frozenset({"i", "me", "we", "our", "anyone", "thanks", "hi", "hello"})
 NEVER_VARIES = FAILURE_WORDS | WARNING_WORDS | htcondor.DECISIVE_WORDS
-# Cheap ways to tell that lines are repeats, and that a line may matter, for very long logs.
-VARYING_DIGITS = re.compile(r"(?<![a-z][ =])(?<!= )(?<!\d)\d++")
-ALARM = re.compile(r"(?i)err|fail|not|denied|invalid|exceed|hold|unable|reject|signal")
+# Cheap ways to tell that a line may matter, and that lines are repeats, before reading with care.
+ALARMS = FAILURE_WORDS | WARNING_WORDS | CODE_WORDS - {"value"} | htcondor.ALARMS | {"t", "cannot"}
+ALARM_WORDS = frozenset(word.encode() for word in ALARMS | {"return", "timed", "fault"})
+ONLY_LETTERS = bytes(c if chr(c).islower() and c < 128 else ord(" ") for c in range(256))
+NO_DIGITS = str.maketrans("", "", "0123456789")
+CODE = re.compile(rf"(?:{'|'.join(word[1:] for word in sorted(CODE_WORDS))})\W{{1,3}}(\d+)")
 
 
 class Line(Struct, frozen=True):
@@ -56,6 +59,11 @@ class Line(Struct, frozen=True):
     @property
     def is_error(self) -> bool:
         return self.weight > WARNING
+
+    @property
+    def is_routine(self) -> bool:
+        """Mostly known to be harmless, or a mere consequence."""
+        return self.weight < 0.65 * self.severity
 
 
 class Phrases:
@@ -89,9 +97,13 @@ class Phrases:
 
 
 def _pairs(line: tuple[str, ...]) -> dict[int, tuple[str, str]]:
-    """Neighbouring words by position, or for a line with none, its lone words."""
-    pairs = {at: pair for at, pair in enumerate(pairwise(line)) if GAP not in pair}
-    return pairs or {at: (token, GAP) for at, token in enumerate(line) if token != GAP}
+    """Neighbouring words by position; a word between two gaps pairs with the gap."""
+    runs = zip((GAP, *line), line, (*line[1:], GAP), strict=False)
+    return {
+        at: (word, after)
+        for at, (before, word, after) in enumerate(runs)
+        if word != GAP and (after != GAP or before == GAP)
+    }
 
 
 @cache
@@ -100,14 +112,19 @@ def _phrases() -> tuple[Phrases, Phrases]:
     return Phrases(known.harmless), Phrases(known.harmless + known.consequences)
 
 
-def read(text: str) -> list[Line]:
-    """A text's distinct lines, in order. Repeats only add to a line's count."""
-    repeats: dict[str, list[str]] = {}
-    for line in statements(text):
-        repeats.setdefault(VARYING_DIGITS.sub("", body(line)), []).append(line)
-    groups = list(repeats.values())
-    if len(groups) > MOST_LINES:
-        groups = [group for group in groups if ALARM.search(group[0])]
+def read(text: str, most_quiet: int = LONG) -> list[Line]:
+    """A text's distinct lines, in order. Repeats only add to a line's count.
+
+    Of the lines that show no sign of trouble, only the first `most_quiet` are read.
+    """
+    groups = []
+    for group in _repeats(statements(text)):
+        line = group[0]
+        if _may_matter(line) or (len(groups) < LONG and HEADER.match(line)):
+            groups.append(group)
+        elif most_quiet and " I " not in line:
+            groups.append(group)
+            most_quiet -= 1
     found: dict[tuple[str, ...], tuple[str, int]] = {}
     for group in groups:
         first, count = found.get(signature := tokens(group[0]), (group[0], 0))
@@ -118,6 +135,20 @@ def read(text: str) -> list[Line]:
         level = severity(line, signature)
         lines.append(Line(line, signature, count, position, level, _weight(level, signature)))
     return lines
+
+
+def _may_matter(line: str) -> bool:
+    words = line.encode(errors="replace").lower().translate(ONLY_LETTERS).split()
+    return not ALARM_WORDS.isdisjoint(words) or "Error" in line or "Exception" in line
+
+
+def _repeats(lines: list[str]) -> Iterable[list[str]]:
+    if len(lines) < LONG:
+        return ([line] for line in lines)
+    repeats: dict[tuple[str, ...], list[str]] = {}
+    for line in lines:
+        repeats.setdefault((line.translate(NO_DIGITS), *CODE.findall(line)), []).append(line)
+    return repeats.values()
 
 
 def severity(line: str, signature: tuple[str, ...]) -> float:

@@ -23,6 +23,7 @@ VARIABLE = re.compile(
     """,
     re.VERBOSE,
 )
+MAY_VARY = re.compile(r"[\d{<&?@/\\xX]|\.\w")  # spares plain words the pattern above
 # Attributes and exceptions, such as TARGET.Memory, look like host names but for the capital.
 QUALIFIED_NAME = re.compile(
     r"(?<![\w./\\@-])(?:[A-Za-z]++\.)++(?=[A-Z][a-z])|(?i:\b(?:target|my)\.)"
@@ -62,8 +63,10 @@ def is_code(token: str) -> bool:
 def _word_tokens(word: str) -> tuple[str, ...]:
     if len(word) > LONGEST_WORD:
         return (GAP,)
+    if MAY_VARY.search(word):
+        word = VARIABLE.sub("\0", QUALIFIED_NAME.sub("", word))
     found: list[str] = []
-    for token in TOKEN.findall(VARIABLE.sub("\0", QUALIFIED_NAME.sub("", word))):
+    for token in TOKEN.findall(word):
         lower = token.lower()
         if lower in CONTRACTIONS:
             found += CONTRACTIONS[lower]

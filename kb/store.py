@@ -13,7 +13,6 @@ from kb.migrations import migrate, pending
 from kb.records import Message, Post
 
 FILE = "store.sqlite"
-STANDING_CAP = 200  # bounds the cost of counting a prolific sender's replies
 
 
 class Revision(NamedTuple):
@@ -46,7 +45,6 @@ class Store:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
-        self.standings: dict[tuple[str, str], int] = {}
 
     def revision(self) -> Revision:
         return Revision(*self.db.execute("SELECT lineage, revision FROM state").fetchone())
@@ -104,16 +102,7 @@ class Store:
             list_name=rest[0],
             url=rest[1],
         )
-        return Post(post, parent, message, serial, self._standing(address, author))
-
-    def _standing(self, address: str, author: str) -> int:
-        if (address, author) not in self.standings:
-            self.standings[address, author] = self.db.execute(
-                "SELECT count(*) FROM (SELECT 1 FROM messages"
-                " WHERE is_reply AND address = ? AND author = ? LIMIT ?)",
-                [address, author, STANDING_CAP],
-            ).fetchone()[0]
-        return self.standings[address, author]
+        return Post(post, parent, message, serial)
 
     def months(self) -> list[Month]:
         rows = self.db.execute(

@@ -1,5 +1,6 @@
 """Spreading a stream of work over the machine's cores."""
 
+import gc
 import os
 import sys
 from collections import deque
@@ -56,5 +57,6 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    gc.set_threshold(100_000)  # workers make many small objects, and few cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=watch, daemon=True).start()

@@ -10,9 +10,10 @@ from search.query import Either, Every, Period, Query, Tag, Terms
 from search.rarity import Floats, Indices, Rarity
 from search.words import Words
 
-WORDS, PAIRS = 24, 32  # the most telling terms find the same threads as all do, much sooner
-BY_WORDS, RECENT, BY_LINES, BY_ERROR = 60, 25, 30, 5  # threads
-LATELY = 180 * 86400  # seconds
+WORDS, PAIRS = 36, 32  # the most telling terms find the same threads as all do, much sooner
+BY_LINES, BY_ERROR = 30, 5  # threads
+# Newness counts in ranking but not in an engine's score, so recent threads are asked for apart.
+BY_WORDS = {None: 55, 1000: 30, 120: 20}  # days back: threads
 
 
 def candidates(
@@ -27,10 +28,11 @@ def candidates(
     """A log is sought more by its lines, and a question more by its words."""
     log = paste.log_share
     text = _by_words(words, rarity)
-    queries: list[tuple[Query, int]] = [
-        (Every((text,), filters), max(round(BY_WORDS * (1 - log / 2)), wanted)),
-        (Every((text,), (*filters, Period(now - LATELY, None))), round(RECENT * (1 - log / 2))),
-    ]
+    queries: list[tuple[Query, int]] = []
+    for days, threads in BY_WORDS.items():
+        lately = (Period(now - days * 86400, None),) if days else ()
+        most = max(round(threads * (1 - log / 2)), 0 if days else wanted)
+        queries.append((Every((text,), filters + lately), most))
     if paste.errors or log > 0.5:
         by_lines = _by_lines(paste, paste.focus**2, PAIRS)
         queries.append((Every((by_lines,), filters), round(BY_LINES * (0.3 + 0.7 * log))))

@@ -1,7 +1,6 @@
 """Turning a thread into what an engine indexes."""
 
 from collections.abc import Iterable
-from itertools import chain
 
 import msgspec
 import numpy as np
@@ -19,6 +18,7 @@ from search.rarity import Hashes, as_subject, word_hashes
 from search.terms import terms
 
 MOST_LINES = 40  # of a thread's log lines, the weightiest are kept
+QUIET_LINES = 6  # of a question; more of them cost much of an ingest, and rank no better
 LEAST_WEIGHT = 0.05
 EXCERPT = 300  # characters
 
@@ -26,20 +26,21 @@ EXCERPT = 300  # characters
 def document(thread: Thread, counted: int) -> tuple[Document, list[Hashes]]:
     """Also gives the hashes to count for each message whose serial is past `counted`."""
     title = bare_subject(thread.subject)
-    subject, own_words, uncounted = terms(title), [], []
+    subject = terms(title)
+    words, uncounted = list(subject), []
     found: list[LogLine] = []
     for post, zones in zip(thread.posts, thread.zones, strict=True):
         own = [zone for zone in zones if zone.kind not in ("quote", "signature")]
-        own_words.append(terms(_joined(own)))
+        words += (own_words := terms(_joined(own)))
         # In a reply, talk of errors is mostly advice; a question may give its error in passing.
         opens = not post.message.references
-        lines = _log_lines(_joined(zone for zone in own if opens or zone.kind == "log"))
-        found += lines
+        logs = _joined(zone for zone in own if opens or zone.kind == "log")
+        found += (lines := _log_lines(logs, QUIET_LINES if opens else 0))
         if post.serial > counted:
             heading = terms(bare_subject(post.message.subject)) if opens else []
-            uncounted.append(_distinct_hashes(heading, own_words[-1], lines))
-    kept = _weightiest(found + _log_lines(thread.quoted, quoted=True) + _log_lines(title))
-    parts = subject, own_words[0], list(chain(*own_words[1:], terms(thread.quoted)))
+            uncounted.append(_distinct_hashes(heading, own_words, lines))
+    words += terms(thread.quoted)
+    kept = _weightiest(found + _log_lines(thread.quoted, 0, quoted=True) + _log_lines(title, 0))
 
     result, first = _result(thread), thread.posts[0].message
     time = int(first.date.timestamp()) if first.date else UNDATED
@@ -48,7 +49,7 @@ def document(thread: Thread, counted: int) -> tuple[Document, list[Hashes]]:
         id=thread.id,
         time=time,
         text={
-            "text": " ".join(chain(*parts)),
+            "text": " ".join(words),
             "subject": " ".join(subject),
             "author": " ".join(terms(" ".join(post.message.author for post in thread.posts))),
             "lines": " ".join(index_terms(pieces)),
@@ -60,7 +61,7 @@ def document(thread: Thread, counted: int) -> tuple[Document, list[Hashes]]:
             "month": [f"{first.date:%Y-%m}"] if first.date else [],
             "error": [digest(line.signature) for line, _, _ in kept if is_notable(line)],
         },
-        profile=msgspec.msgpack.encode(profile(result, time, parts, kept)),
+        profile=msgspec.msgpack.encode(profile(result, time, subject, words, kept)),
         posts=[],
         aliases=[],
     ), uncounted
@@ -75,8 +76,8 @@ def _joined(zones: Iterable[Zone]) -> str:
     return "\n".join(zone.text for zone in zones)
 
 
-def _log_lines(text: str, quoted: bool = False) -> list[LogLine]:
-    lines = severity.read(text) if text else []
+def _log_lines(text: str, most_quiet: int, quoted: bool = False) -> list[LogLine]:
+    lines = severity.read(text, most_quiet) if text else []
     return [
         LogLine(line, features(line.tokens), quoted)
         for line in lines
@@ -86,8 +87,10 @@ def _log_lines(text: str, quoted: bool = False) -> list[LogLine]:
 
 def _distinct_hashes(heading: list[str], words: list[str], lines: list[LogLine]) -> Hashes:
     pieces = np.fromiter({feature for line in lines for feature in line.features}, np.uint32)
-    titled = as_subject(word_hashes(set(heading)))
-    return np.concatenate([word_hashes({*heading, *words}), titled, grams(heading), pieces])
+    hashes = [word_hashes({*heading, *words}), pieces]
+    if heading:
+        hashes += [as_subject(word_hashes(set(heading))), grams(heading)]
+    return np.concatenate(hashes)
 
 
 def _weightiest(found: list[LogLine]) -> list[LogLine]:

@@ -186,13 +186,6 @@ class EmbeddedView:
 def _native(query: q.Query) -> tantivy.Query:
     build = tantivy.Query
     match query:
-        case q.Terms(field, weights):
-            return build.boolean_query(
-                [
-                    (Occur.Should, build.boost_query(build.term_query(SCHEMA, field, t, "freq"), w))
-                    for t, w in weights.items()
-                ]
-            )
         case q.Phrase(field, (term,)):
             return build.term_query(SCHEMA, field, term, "freq")
         case q.Phrase(field, terms):
@@ -205,8 +198,10 @@ def _native(query: q.Query) -> tantivy.Query:
             first = q.UNDATED if start is None else start
             last = -q.UNDATED if end is None else end - 1
             return build.range_query(SCHEMA, "time", tantivy.FieldType.Integer, first, last)
-        case q.Either(parts):
-            return build.boolean_query([(Occur.Should, _native(part)) for part in parts])
+        case q.Terms() | q.Either():
+            return build.boolean_query(_alternatives(query))
+        case q.Every((only,), (), ()):
+            return _native(only)
         case q.Every(scored, filters, without):
             needed = [_native(part) for part in scored]
             needed += [build.const_score_query(_native(part), 0.0) for part in filters]
@@ -214,3 +209,17 @@ def _native(query: q.Query) -> tantivy.Query:
                 [(Occur.Must, part) for part in needed or [build.all_query()]]
                 + [(Occur.MustNot, _native(part)) for part in without]
             )
+
+
+def _alternatives(query: q.Query) -> list[tuple[Occur, tantivy.Query]]:
+    """Flat, because tantivy skips hopeless documents only in a plain union of terms."""
+    build = tantivy.Query
+    match query:
+        case q.Either(parts):
+            return [clause for part in parts for clause in _alternatives(part)]
+        case q.Terms(field, weights):
+            return [
+                (Occur.Should, build.boost_query(build.term_query(SCHEMA, field, term, "freq"), w))
+                for term, w in weights.items()
+            ]
+    return [(Occur.Should, _native(query))]

@@ -16,7 +16,7 @@ from search.engine import Document, Engine, Stamp, State
 from search.rarity import Hashes, Rarity
 
 # Raise this when signatures, terms, derived records or profiles change: indexes then rebuild.
-FORMAT = 2
+FORMAT = 4
 BATCH = 100  # threads in one worker's task
 
 Progress = Callable[[int, int], None]

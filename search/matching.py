@@ -14,6 +14,7 @@ from search.rarity import HALF, Floats, Hashes, Indices, Rarity
 
 CODE, PAIR = 1, 2  # the low bits of a feature's hash say what it is
 FREE = 0xFFFFFFFF & ~(CODE | PAIR)
+TELLING = 4.0  # shared rarity from which part of a known line stands for the whole
 CONFLICT = 0.35  # what is left of a match when the two lines give different codes
 UNCONFIRMED = 0.8  # or when only the known line gives one
 
@@ -109,7 +110,8 @@ def match(pasted: Lines, known: Lines, fragments: bool = False) -> Matches:
     shared = sums[cells]
     of_pasted, of_known = shared / pasted.mass[i], shared / known.mass[j]
     if fragments:
-        likeness = of_known**1.5 * of_pasted**0.15
+        whole, cut_short = of_known**1.5 * of_pasted**0.15, of_pasted**2 * of_known**0.5
+        likeness = np.maximum(whole, cut_short * (shared > TELLING))
     else:  # either line may have been cut short, or run on into the next
         likeness = np.maximum(of_pasted, of_known) * np.minimum(of_pasted, of_known) ** 0.5
 

@@ -63,5 +63,6 @@ def _profile(note: Note, lines: list[Line]) -> Profile:
         status="solved",
         answer=answer,
     )
-    parts = terms(note.title), terms(symptoms), terms(note.fix)
-    return profile(result, UNDATED, parts, [LogLine(line, features(line.tokens)) for line in lines])
+    subject = terms(note.title)
+    logged = [LogLine(line, features(line.tokens)) for line in lines]
+    return profile(result, UNDATED, subject, subject + terms(f"{symptoms} {note.fix}"), logged)

@@ -15,9 +15,10 @@ KEY_LINES = 24  # and with threads
 MOST_ERRORS = 20
 OTHER_WORDINGS = 10
 RECOGNISED = 0.6  # the likeness from which a line is taken to be a note's
+SPECIFIC = 0.72  # the sureness from which that note tells one error from another
 SAME = 0.6  # or a variant of another line
 SERIOUS = 0.25  # the focus from which an error is listed
-NEARBY = 3  # lines within which a lesser error is taken to follow from a greater one
+NEARBY = 6  # lines within which a lesser error is taken to follow from a greater one
 HEARSAY = 0.8  # what a match is worth when it is by way of a note's other wording
 
 
@@ -30,14 +31,19 @@ class Paste:
         pieces = [features(line.tokens) for line in lines]
         weight = np.array([line.weight for line in lines])
         found = notebook.match(pieces)
-        # A routine line is a note's only if it is so to the letter.
-        found = found._replace(likeness=found.likeness ** (1 + 2 * (weight[found.pasted] < 0.1)))
+        # A harmless line is no note's, and a mere consequence only if it is so to the letter.
+        routine = np.array([line.is_routine for line in lines], bool)
+        found = found._replace(likeness=found.likeness ** (1 + 1.5 * routine[found.pasted]))
+        found = found.where(~routine[found.pasted] | (weight[found.pasted] > 0))
         note, known = _notes(found, notebook, len(lines))
         focus = _focus(lines, weight, known, Lines.of(pieces, rarity).mass)
 
         order = np.argsort(-focus, kind="stable")
         faults = [n for n in order[:MOST_GROUPED] if known[n] or lines[n].is_error]
-        errors = _distinct([n for n in faults if focus[n] > SERIOUS], lines, pieces, note, rarity)
+        specific = np.where(known >= SPECIFIC, note, -1)
+        errors = _distinct(
+            [n for n in faults if focus[n] > SERIOUS], lines, pieces, specific, rarity
+        )
         others = [n for n in order[:KEY_LINES] if n not in errors and focus[n] > 0.02]
         keep = np.array([*errors, *others][:KEY_LINES], np.intp)
         keep = keep[np.argsort(-focus[keep], kind="stable")]
@@ -79,11 +85,12 @@ def _notes(found: Matches, notebook: Notebook, size: int) -> tuple[Indices, Floa
 
 def _focus(lines: list[Line], weight: Floats, known: Floats, rarity: Floats) -> Floats:
     """By severity and rarity; a known fault before an unknown one; cause before consequence."""
-    focus = weight * rarity / (rarity + 1) * (1 - 0.4 * known.max(initial=0))
+    focus: Floats = weight * rarity / (rarity + 1) * (1 - 0.4 * known.max(initial=0))
     focus = np.maximum(focus, known * (0.85 + 0.15 * weight))
     position = np.array([line.position for line in lines])
     earlier = np.sort(position[focus > 0.5]).searchsorted(position)
-    return focus * (0.85 + 0.15 / (1 + earlier))
+    focus *= 0.85 + 0.15 / (1 + earlier)
+    return focus
 
 
 def _distinct(
@@ -113,17 +120,18 @@ def _distinct(
 
 
 def _log_share(lines: list[Line], known: Floats) -> float:
-    """How much of the text a program wrote, as against a person."""
+    """From 0 for a question in prose, to 1 for a bare log or one with a known fault."""
     logged = sum(
         len(line.tokens)
         for line, fault in zip(lines, known, strict=True)
-        if fault or line.severity > line.weight or line.is_error or HEADER.match(line.text)
+        if fault or line.is_routine or line.is_error or HEADER.match(line.text)
     )
-    return logged / max(sum(len(line.tokens) for line in lines), 1)
+    share = logged / max(sum(len(line.tokens) for line in lines), 1)
+    return float(np.clip((max(share, known.max(initial=0)) - 0.55) / 0.3, 0, 1))
 
 
 def _looks_routine(lines: list[Line]) -> bool:
-    """Most lines are known to be harmless, and none of the rest speaks of failure."""
+    """Many lines are known to be harmless, and none of the rest speaks of failure."""
     if any(line.severity >= FAILURE and line.weight >= CONSEQUENCE for line in lines):
         return False
-    return 2 * sum(line.severity > 2 * line.weight for line in lines) > len(lines)
+    return 3 * sum(line.is_routine for line in lines) > len(lines)

@@ -11,10 +11,9 @@ from msgspec import Struct
 
 from kb.severity import Line
 from search.matching import Lines, totals
-from search.rarity import WORD_BITS, Floats, Hashes, Indices, Rarity, word_hashes
+from search.rarity import WORD_BITS, Floats, Hashes, Rarity, word_hashes
 from search.reply import Result
 
-SUBJECT, QUESTION, ALL = range(3)  # each part includes those before it
 MOST_TERMS, MOST_LETTERS = 1200, 500
 SHOWN = 400  # characters of a line
 
@@ -38,7 +37,8 @@ class Profile(Struct, frozen=True, array_like=True):
     size: int  # messages
     outcome: int  # 0 unanswered, 1 answered, 2 solved
     words: bytes  # hashes
-    counts: bytes  # of each word: in the subject, with the question, and in all
+    counts: bytes  # of each word
+    subject_size: int  # so many words, the first, are in the subject
     grams: bytes  # hashes of the subject's runs of letters
     features: bytes  # of its log lines, one line after another
     line_sizes: list[int]
@@ -67,18 +67,12 @@ class LogLine(NamedTuple):
 
 
 def profile(
-    result: Result,
-    time: int,
-    parts: tuple[list[str], list[str], list[str]],
-    lines: Sequence[LogLine],
+    result: Result, time: int, subject: list[str], text: list[str], lines: Sequence[LogLine]
 ) -> Profile:
-    """Takes the terms of the subject, of the question and of the rest."""
-    running: Counter[str] = Counter()
-    counts = np.zeros((MOST_TERMS, len(parts)), np.uint8)
-    for column, part in enumerate(parts):
-        running.update(part)  # earlier words keep their places
-        size = min(len(running), MOST_TERMS)
-        counts[:size, column] = np.fromiter(running.values(), np.intp, size).clip(max=255)
+    """Takes the terms of the subject, and of the whole text, which begins with the subject."""
+    counted = Counter(text)
+    hashes = word_hashes(islice(counted, MOST_TERMS))
+    counts = np.fromiter(counted.values(), np.intp, len(hashes))
     shown = [
         Quotable(line.text[:SHOWN], quoted, line.signature if line.is_error else "")
         for line, _, quoted in lines
@@ -88,9 +82,10 @@ def profile(
         time,
         len(result.message_ids),
         ("unanswered", "answered", "solved").index(result.status),
-        word_hashes(islice(running, size)).tobytes(),
-        counts[:size].tobytes(),
-        grams(parts[SUBJECT]).tobytes(),
+        hashes.tobytes(),
+        np.minimum(counts, 255).astype(np.uint8).tobytes(),
+        len(set(subject)),
+        grams(subject).tobytes(),
         np.array([feature for line in lines for feature in line.features], np.uint32).tobytes(),
         [len(line.features) for line in lines],
         [round(line.line.weight, 2) for line in lines],
@@ -107,11 +102,15 @@ class Bag:
     def __init__(self, packed: list[bytes], rarity: Rarity) -> None:
         self.hashes: Hashes = np.frombuffer(b"".join(packed), np.uint32)
         self.size = len(packed)
-        self.owner = np.repeat(np.arange(self.size), [len(part) // 4 for part in packed])
+        sizes = np.array([len(part) // 4 for part in packed], np.intp)
+        self.starts, self.owner = sizes.cumsum() - sizes, np.repeat(np.arange(self.size), sizes)
         self.idf = rarity.idf(self.hashes)
 
-    def norms(self, weights: Floats, among: Indices | slice = slice(None)) -> Floats:
-        return np.sqrt(totals(self.owner[among], weights * weights, self.size)) + 1e-9
+    def unit(self, weights: Floats) -> Floats:
+        """Scaled so that each text's vector has length 1."""
+        norms = np.sqrt(totals(self.owner, weights * weights, self.size)) + 1e-9
+        scaled: Floats = weights / norms.take(self.owner)
+        return scaled
 
 
 class Pool:
@@ -120,14 +119,16 @@ class Pool:
     def __init__(self, profiles: Sequence[Profile], rarity: Rarity, notes: bool = False) -> None:
         self.profiles, self.rarity, self.notes = profiles, rarity, notes
         self.words = words = Bag([p.words for p in profiles], rarity)
-        self.counts = np.frombuffer(b"".join([p.counts for p in profiles]), np.uint8).reshape(-1, 3)
-        self.lengths = totals(words.owner, self.counts[:, ALL], len(self))
-        self.norms = []  # of each part's TF-IDF vector
-        for counts in self.counts.T:
-            held = np.flatnonzero(counts)
-            self.norms.append(words.norms(DAMPED.take(counts[held]) * words.idf[held], held))
+        self.counts = np.frombuffer(b"".join([p.counts for p in profiles]), np.uint8)
+        subject_ends = words.starts + np.array([p.subject_size for p in profiles], np.intp)
+        self.in_subject = np.arange(len(words.owner)) < subject_ends.take(words.owner)
+        self.lengths = totals(words.owner, self.counts, len(self))
+        topicality = rarity.topicality(words.hashes)
+        self.vectors = words.unit(DAMPED.take(self.counts) * words.idf * np.sqrt(topicality))
+        self.subjects = words.unit(self.in_subject * words.idf)
+        self.subject_topics = self.in_subject * words.idf * topicality
         self.grams = Bag([p.grams for p in profiles], rarity)
-        self.gram_norms = self.grams.norms(self.grams.idf)
+        self.gram_vectors = self.grams.unit(self.grams.idf)
 
         hashes = np.frombuffer(b"".join([p.features for p in profiles]), np.uint32)
         self.lines = Lines.packed(hashes, [n for p in profiles for n in p.line_sizes], rarity)

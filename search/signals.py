@@ -1,16 +1,20 @@
 """The evidence that each candidate is about the pasted fault. docs/ranking.md explains them."""
 
+import math
+
 import numpy as np
 
 from search.matching import Matches, greatest, join, match, totals
 from search.paste import Paste
-from search.profile import ALL, DAMPED, QUESTION, SUBJECT, Pool
+from search.profile import Pool
 from search.query import UNDATED
 from search.rarity import Floats, Hashes
 from search.words import Words
 
 Signals = dict[str, Floats]
 
+SKETCH = 1024  # dimensions into which candidates are hashed to compare them with each other
+TYPICAL_DISTINCTNESS = 0.75
 UNDATED_AGE, NOTE_SIZE = 365, 4  # a note, or an undated post, ranks as last year's thread would
 
 
@@ -51,38 +55,60 @@ def line_signals(paste: Paste, pool: Pool, found: Matches) -> Signals:
 
 
 def word_signals(words: Words, pool: Pool) -> Signals:
+    size = len(pool)
     here, there = join(words.hashes, pool.words.hashes)
-    owner, counts = pool.words.owner[there], pool.counts[there]
-    saturated = counts[:, ALL] / (counts[:, ALL] + 0.5 + pool.lengths[owner] / 400)
+    owner = pool.words.owner[there]
+    counts = pool.counts[there] + 3.0 * pool.in_subject[there]
+    saturated = counts / (counts + 0.7 + pool.lengths[owner] / 350)
 
-    def cosine(ours: Floats, part: int) -> Floats:
-        products = ours[here] * DAMPED.take(counts[:, part]) * words.idf[here]
-        return totals(owner, products, len(pool)) / (pool.norms[part] * (ours @ ours + 1e-9) ** 0.5)
+    def cosine(ours: Floats, theirs: Floats) -> Floats:
+        return totals(owner, ours[here] * theirs[there], size) / _norm(ours)
 
-    def covered(ours: Floats, theirs: Floats) -> Floats:
-        return totals(owner, ours[here] * theirs, len(pool)) / (ours.sum() + 1e-9)
+    def covered(ours: Floats, theirs: Floats | float) -> Floats:
+        return totals(owner, ours[here] * theirs, size) / (float(ours.sum()) + 1e-9)
 
     def letters(grams: Hashes) -> Floats:
         idf = pool.rarity.idf(grams)
         ours, theirs = join(grams, pool.grams.hashes)
-        products = totals(pool.grams.owner[theirs], idf[ours] ** 2, len(pool))
-        return products / (pool.gram_norms * (idf @ idf + 1e-9) ** 0.5)
+        products = idf[ours] * pool.gram_vectors[theirs]
+        return totals(pool.grams.owner[theirs], products, size) / _norm(idf)
 
-    topical = words.whole * words.topicality
+    stressed = (words.whole + words.opening + 2 * words.title) * np.sqrt(words.topicality)
+    # A word that most candidates share does not choose between them.
+    telling = np.log((size + 1) / (np.bincount(here, minlength=len(words.hashes)) + 0.5))
+    subject_mass = totals(pool.words.owner, pool.subject_topics, size) + 1e-9
     return {
-        "text in thread": cosine(words.whole, ALL),
-        "text in question": cosine(words.whole, QUESTION),
-        "text in subject": cosine(words.whole, SUBJECT),
-        "topic in thread": cosine(topical, ALL),
-        "topic in subject": cosine(topical, SUBJECT),
-        "title in thread": cosine(words.title, ALL),
+        "text in thread": cosine(words.whole * np.sqrt(words.topicality), pool.vectors),
+        "text in subject": cosine(words.whole, pool.subjects),
+        "title in thread": cosine(words.title, pool.vectors),
+        "subject in text": totals(owner, pool.subject_topics[there], size) / subject_mass,
         "title bm25": covered(words.title, saturated),
         "opening bm25": covered(words.opening * words.topicality, saturated),
-        "rare words bm25": covered(words.whole * words.idf, saturated),
-        "words present": covered(words.whole, np.ones(len(here))),
+        "telling words bm25": covered(stressed * telling, saturated),
+        "words present": covered(words.whole, 1.0),
         "title letters": letters(words.title_grams),
         "opening letters": letters(words.opening_grams),
+        "distinctness": _distinctness(pool),
     }
+
+
+def _distinctness(pool: Pool) -> Floats:
+    """Low for one of many look-alikes, such as posts from a template, which match anything."""
+    if pool.notes or not len(pool):
+        return np.full(len(pool), TYPICAL_DISTINCTNESS)
+    main = np.flatnonzero(pool.vectors > 0.03)
+    hashes = pool.words.hashes[main]
+    cells = pool.words.owner[main] * SKETCH + hashes % SKETCH
+    signed = np.where(hashes >> 31, -1, 1) * pool.vectors[main]
+    sketches = totals(cells, signed, len(pool) * SKETCH).reshape(-1, SKETCH).astype(np.float32)
+    alike = sketches @ sketches.T
+    np.fill_diagonal(alike, 0)
+    distinct: Floats = 1 - np.sort(alike)[:, -5:].mean(axis=1, dtype=np.float64)
+    return distinct
+
+
+def _norm(vector: Floats) -> float:
+    return math.sqrt(vector @ vector) + 1e-9
 
 
 def prior_signals(pool: Pool, now: int) -> Signals:

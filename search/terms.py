@@ -12,6 +12,7 @@ from kb.memo import Memo
 WORD = re.compile(r"\w+")
 PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 ACCENT = re.compile("[\u0300-\u036f]")
+PUNCTUATION = bytes(c if c > 127 or WORD.match(chr(c)) else ord(" ") for c in range(256))
 LONGEST_WORD, MOST_PARTS = 60, 8
 
 
@@ -33,15 +34,18 @@ def term(word: str) -> str:
 def _word_terms(word: str) -> tuple[str, ...]:
     if len(word) > LONGEST_WORD:
         return ()
-    parts = PART.findall(word) if word.isascii() else []
+    parts = PART.findall(word) if word.isascii() and not (word.isalpha() and word.islower()) else []
     return tuple(map(term, [word, *parts] if 1 < len(parts) <= MOST_PARTS else [word]))
 
 
-WORD_TERMS = Memo(_word_terms)
-# Splitting at spaces is much quicker than finding words, and most chunks recur.
-CHUNK_TERMS = Memo(lambda chunk: tuple(chain(*map(WORD_TERMS.__getitem__, WORD.findall(chunk)))))
+def _chunk_terms(chunk: bytes) -> tuple[str, ...]:
+    return tuple(chain(*map(_word_terms, WORD.findall(chunk.decode()))))
+
+
+CHUNK_TERMS = Memo(_chunk_terms)
 
 
 def terms(text: str) -> list[str]:
     """Stems, in order. A name such as RequestMemory is followed by its parts."""
-    return list(chain.from_iterable(map(CHUNK_TERMS.__getitem__, text.split())))
+    chunks = text.encode(errors="replace").translate(PUNCTUATION).split()  # far quicker than WORD
+    return list(chain.from_iterable(map(CHUNK_TERMS.__getitem__, chunks)))
