@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
-from search.rarity import Floats, Indices
+from search.arrays import Floats, Indices
 
 FOLDS, ROUNDS = 5, 4
 RIVALS = 30  # wrong candidates that each right one is compared with

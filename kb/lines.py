@@ -25,9 +25,8 @@ EPOCH = r"\(?1\d{9}(?:\.\d+)?\)?(?= )"
 STAMP = rf"{htcondor.EVENT}|{htcondor.CLOCK}|{ISO_TIME}|{SYSLOG}|{CONTAINER}|{EPOCH}"
 HEADER = re.compile(rf"(?:(?:{STAMP}|{htcondor.DEBUG_FIELD}|{htcondor.QUEUE_ROW}) *){{1,12}}+")
 
-LINE_START = re.compile(
-    rf"[ \t](?<![:=-] )(?=[\d\[(.A-Z])(?=({htcondor.LINE_STARTS}|{ISO_TIME}|\.\.\. \d|ERROR: |WARNING: ))"
-)
+STARTS = rf"{htcondor.LINE_STARTS}|{ISO_TIME}|\.\.\. \d|ERROR: |WARNING: "
+LINE_START = re.compile(rf"[ \t](?=[\d\[(.A-Z])(?<![:=-] )(?=({STARTS}))")
 SENTENCE = r"I |Thanks|[A-Z][a-z]+\b.{0,80}?(?: I |\?$)"  # a person's, after a pasted line
 OPENER = re.compile(
     rf"[ \t$*#]|\.\.\.$|--|==|ERROR|WARNING|Error\b|{STAMP}|{htcondor.LINE_STARTS}|{SENTENCE}"

@@ -117,7 +117,7 @@ def read(text: str, most_quiet: int = LONG) -> list[Line]:
 
     Of the lines that show no sign of trouble, only the first `most_quiet` are read.
     """
-    groups = []
+    groups: list[list[str]] = []
     for group in _repeats(statements(text)):
         line = group[0]
         if _may_matter(line) or (len(groups) < LONG and HEADER.match(line)):

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from search.arrays import Floats, Indices
 from search.engine import View
 from search.matching import PAIR
 from search.paste import Paste
 from search.profile import PROFILE, Pool
 from search.query import Either, Every, Period, Query, Tag, Terms
-from search.rarity import Floats, Indices, Rarity
+from search.rarity import Rarity
 from search.words import Words
 
 WORDS, PAIRS = 36, 32  # the most telling terms find the same threads as all do, much sooner

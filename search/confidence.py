@@ -2,18 +2,20 @@
 
 import numpy as np
 
+from search.arrays import Floats, Indices
 from search.paste import Paste
 from search.rank import Ranked
-from search.rarity import Floats, Indices
 from search.reply import Confidence
 from search.signals import by_line
 
 LEVELS: tuple[Confidence, ...] = ("weak", "possible", "strong")
 WEAK, POSSIBLE, STRONG = range(3)
 
-ALIKE, SIMILAR = 0.72, 0.45  # the strength of a pair of lines
+# The strength of a pair of lines. A note's wording is chosen to be specific, so it needs less.
+SAME, SAME_AS_NOTE, SIMILAR = 0.78, 0.73, 0.45
 DECISIVE = 0.85  # of the best focus
-OWN_LINES = 0.5
+ACCOUNTED_FOR = 0.62  # of the key lines: look-alike faults share one line, and differ in the next
+MOST_WORDS, CLOSE_TEXT = 0.75, 0.3
 
 
 def of_lines(paste: Paste, ranked: Ranked) -> Floats:
@@ -24,19 +26,21 @@ def of_lines(paste: Paste, ranked: Ranked) -> Floats:
     return by_line(paste, ranked.pool, ranked.found, strength)
 
 
-def of_line(strength: Floats) -> Indices:
-    return (strength >= SIMILAR).astype(np.intp) + (strength >= ALIKE)
+def of_line(ranked: Ranked, strength: Floats) -> Indices:
+    same = SAME_AS_NOTE if ranked.pool.notes else SAME
+    return (strength >= SIMILAR).astype(np.intp) + (strength >= same)
 
 
 def of_paste(paste: Paste, ranked: Ranked, strength: Floats) -> Indices:
-    """Strong needs the same decisive error; words alone can make a match no more than possible."""
+    """Strong needs the same decisive error; words alone make a match no more than possible."""
     if paste.healthy:
-        return np.zeros(len(ranked.pool), np.intp)
+        return np.full(len(ranked.pool), WEAK)
+    top, signals = paste.focus.max(initial=0), ranked.signals
     errors = np.array(list(paste.errors), np.intp)
-    levels = of_line(strength[errors].max(axis=0, initial=0))
-    decisive = errors[paste.focus[errors] >= DECISIVE * paste.focus.max(initial=0)]
-    sure = strength[decisive].max(axis=0, initial=0) >= ALIKE
-    signals = ranked.signals
-    worded = (signals["words present"] >= 0.75) | (signals["text in thread"] >= 0.3)
-    worded &= paste.log_share < 0.5 or len(paste.lines) < 2
-    return np.where(sure, STRONG, np.maximum(np.minimum(levels, POSSIBLE), worded))
+    by_error = of_line(ranked, strength[errors])
+    sure = (by_error[paste.focus[errors] >= DECISIVE * top] == STRONG).any(axis=0)
+    if not ranked.pool.notes:
+        sure &= signals["key lines"] >= ACCOUNTED_FOR * top
+    worded = (signals["words present"] >= MOST_WORDS) | (signals["text in thread"] >= CLOSE_TEXT)
+    worded &= paste.log_share < 1 or len(paste.lines) < 2
+    return np.where(sure, STRONG, np.where(worded | by_error.any(axis=0), POSSIBLE, WEAK))

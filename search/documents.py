@@ -10,11 +10,12 @@ from kb.identity import bare_subject, digest
 from kb.records import Thread, Zone
 from kb.severity import Line
 from search import reply
+from search.arrays import Hashes
 from search.engine import Document
 from search.matching import features, index_terms
 from search.profile import LogLine, grams, profile
 from search.query import UNDATED
-from search.rarity import Hashes, as_subject, word_hashes
+from search.rarity import as_subject, word_hashes
 from search.terms import terms
 
 MOST_LINES = 40  # of a thread's log lines, the weightiest are kept

@@ -12,11 +12,12 @@ import numpy as np
 from corpus import lines
 from kb import store
 from kb.errors import Unavailable
+from search.arrays import Hashes
 from search.engine import Document, Engine, Stamp, State
-from search.rarity import Hashes, Rarity
+from search.rarity import Rarity
 
 # Raise this when signatures, terms, derived records or profiles change: indexes then rebuild.
-FORMAT = 4
+FORMAT = 5
 BATCH = 100  # threads in one worker's task
 
 Progress = Callable[[int, int], None]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 from kb.memo import Memo
 from kb.signatures import GAP, is_code
-from search.rarity import HALF, Floats, Hashes, Indices, Rarity
+from search.arrays import Floats, Hashes, Haystack, Indices, totals
+from search.rarity import HALF, Rarity
 
 CODE, PAIR = 1, 2  # the low bits of a feature's hash say what it is
 FREE = 0xFFFFFFFF & ~(CODE | PAIR)
+LEAST_SHARED = 0.5  # rarity; less than this is a common word or two
 TELLING = 4.0  # shared rarity from which part of a known line stands for the whole
 CONFLICT = 0.35  # what is left of a match when the two lines give different codes
 UNCONFIRMED = 0.8  # or when only the known line gives one
@@ -36,17 +38,21 @@ class Lines(NamedTuple):
     """Lines as one array of features, and the line that each belongs to."""
 
     hashes: Hashes
+    haystack: Haystack
     line: Indices
     weights: Floats
     mass: Floats  # of each line
     codes: Floats  # how many each line has
 
     @classmethod
-    def packed(cls, hashes: Hashes, sizes: Sequence[int], rarity: Rarity) -> "Lines":
+    def packed(
+        cls, hashes: Hashes, sizes: Sequence[int], rarity: Rarity, reused: bool = False
+    ) -> "Lines":
         line = np.repeat(np.arange(len(sizes)), sizes)
         weights = rarity.idf(hashes)
         return cls(
             hashes,
+            Haystack(hashes, reused),
             line,
             weights,
             totals(line, weights, len(sizes)) + 1e-9,
@@ -76,37 +82,16 @@ class Matches(NamedTuple):
         return Matches(self.pasted[keep], self.known[keep], self.likeness[keep], self.shared[keep])
 
 
-def greatest(groups: Indices, values: Floats, size: int) -> Floats:
-    found = np.zeros(size)
-    np.maximum.at(found, groups, values)
-    return found
-
-
-def totals(groups: Indices, values: NDArray[Any], size: int) -> Floats:
-    return np.bincount(groups, values, size).astype(np.float64, copy=False)
-
-
-def join(few: Hashes, many: Hashes) -> tuple[Indices, Indices]:
-    """Every pair of positions at which the two arrays hold the same hash."""
-    sieve = np.zeros(1 << 16, bool)  # spares most of `many` the binary search
-    sieve[few >> 16] = True
-    maybe = np.flatnonzero(sieve.take(many >> 16))
-    order = few.argsort(kind="stable")
-    ordered, sought = few[order], many[maybe]
-    first = ordered.searchsorted(sought)
-    count = ordered.searchsorted(sought, "right") - first
-    within = np.arange(count.sum()) - np.repeat(count.cumsum() - count, count)
-    return order[np.repeat(first, count) + within], np.repeat(maybe, count)
-
-
 def match(pasted: Lines, known: Lines, fragments: bool = False) -> Matches:
     """With `fragments`, a known line may be only the telling part of a pasted one."""
-    here, there = join(pasted.hashes, known.hashes)
+    here, there = known.haystack.find(pasted.hashes)
     width = len(known.mass)
     cell = pasted.line[here] * width + known.line[there]
     sums = totals(cell, pasted.weights[here], len(pasted.mass) * width)
-    cells = np.flatnonzero(sums > 0.3 * np.minimum.outer(pasted.mass, known.mass).ravel())
+    cells = np.flatnonzero(sums > LEAST_SHARED)
     i, j = np.divmod(cells, max(width, 1))
+    much = sums[cells] > 0.3 * np.minimum(pasted.mass[i], known.mass[j])
+    cells, i, j = cells[much], i[much], j[much]
     shared = sums[cells]
     of_pasted, of_known = shared / pasted.mass[i], shared / known.mass[j]
     if fragments:

@@ -7,14 +7,15 @@ import numpy as np
 from corpus.notes import Note
 from kb.severity import FATAL, Line
 from kb.signatures import tokens
-from search.matching import Lines, Matches, features, greatest, match, totals
+from search.arrays import greatest, totals
+from search.matching import Lines, Matches, features, match
 from search.profile import LogLine, Pool, Profile, profile
 from search.query import UNDATED
 from search.rarity import Rarity
 from search.reply import Answer, Result
 from search.terms import terms
 
-GENERAL = 0.75  # the weight of a general note's lines, so that a specific note comes first
+GENERAL = 0.72  # the weight of a general note's lines, so that a specific note comes first
 
 
 class Notebook:

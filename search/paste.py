@@ -3,16 +3,18 @@
 import numpy as np
 
 from kb import severity
-from kb.lines import HEADER
+from kb.lines import HEADER, body
 from kb.severity import CONSEQUENCE, FAILURE, FATAL, Line
-from search.matching import Lines, Matches, features, greatest, match
+from search.arrays import Floats, Indices, greatest
+from search.matching import Lines, Matches, features, match
 from search.notebook import Notebook
-from search.rarity import Floats, Indices, Rarity
+from search.rarity import Rarity
 
 MOST_LINES = 1000  # the weightiest distinct lines are compared with the notes
 MOST_GROUPED = 200  # and with each other
 KEY_LINES = 24  # and with threads
 MOST_ERRORS = 20
+READ_AS_WORDS = 20_000  # characters; beyond them, only errors are
 OTHER_WORDINGS = 10
 RECOGNISED = 0.6  # the likeness from which a line is taken to be a note's
 SPECIFIC = 0.72  # the sureness from which that note tells one error from another
@@ -70,6 +72,15 @@ class Paste:
             if line.severity >= FAILURE and line.weight < 0.1 and not fault
         ]
         self.healthy = not known.any() and _looks_routine(every)
+        self.untitled = known.any() or any(HEADER.match(line.text) for line in every[:2])
+
+    def as_question(self, text: str) -> str:
+        """The text to read as words. A log has no title, so its key lines are put first."""
+        text = text.strip()
+        if len(text) > READ_AS_WORDS or (self.untitled and self.errors and text.count("\n")):
+            errors = [body(self.lines[line].text) for line in self.errors]
+            return "\n".join([*errors, text[:READ_AS_WORDS]])
+        return text
 
 
 def _notes(found: Matches, notebook: Notebook, size: int) -> tuple[Indices, Floats]:

@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from kb.severity import Line
-from search.matching import Lines, totals
-from search.rarity import WORD_BITS, Floats, Hashes, Rarity, word_hashes
+from search.arrays import Floats, Hashes, Haystack
+from search.matching import Lines
+from search.rarity import WORD_BITS, Rarity, word_hashes
 from search.reply import Result
 
-MOST_TERMS, MOST_LETTERS = 1200, 500
+MOST_TERMS, MOST_LETTERS = 1000, 500
 SHOWN = 400  # characters of a line
 
 
@@ -93,24 +95,29 @@ def profile(
     )
 
 
-DAMPED = np.concatenate([[0.0], 1 + np.log(np.arange(1, 256))])  # of a word's count
+DAMPED = np.concatenate(
+    [[0.0], 1 + np.log(np.arange(1, 256))], dtype=np.float32
+)  # of a word's count
 
 
 class Bag:
     """The hashes of many texts, one text after another."""
 
-    def __init__(self, packed: list[bytes], rarity: Rarity) -> None:
+    def __init__(self, packed: list[bytes], reused: bool) -> None:
         self.hashes: Hashes = np.frombuffer(b"".join(packed), np.uint32)
-        self.size = len(packed)
-        sizes = np.array([len(part) // 4 for part in packed], np.intp)
-        self.starts, self.owner = sizes.cumsum() - sizes, np.repeat(np.arange(self.size), sizes)
-        self.idf = rarity.idf(self.hashes)
+        self.haystack = Haystack(self.hashes, reused)
+        self.sizes = np.array([len(part) // 4 for part in packed], np.intp)
+        self.starts = self.sizes.cumsum() - self.sizes
+        self.owner = np.arange(len(packed)).repeat(self.sizes)
+
+    def sums(self, values: NDArray[Any]) -> Floats:
+        """Of each text's values. Quicker than `totals`, as they lie together."""
+        sums: Floats = np.add.reduceat(np.append(values, np.float32(0)), self.starts)
+        return sums * (self.sizes > 0)
 
     def unit(self, weights: Floats) -> Floats:
         """Scaled so that each text's vector has length 1."""
-        norms = np.sqrt(totals(self.owner, weights * weights, self.size)) + 1e-9
-        scaled: Floats = weights / norms.take(self.owner)
-        return scaled
+        return weights / (np.sqrt(self.sums(weights * weights)) + 1e-9).repeat(self.sizes)
 
 
 class Pool:
@@ -118,20 +125,22 @@ class Pool:
 
     def __init__(self, profiles: Sequence[Profile], rarity: Rarity, notes: bool = False) -> None:
         self.profiles, self.rarity, self.notes = profiles, rarity, notes
-        self.words = words = Bag([p.words for p in profiles], rarity)
+        self.words = words = Bag([p.words for p in profiles], notes)
         self.counts = np.frombuffer(b"".join([p.counts for p in profiles]), np.uint8)
-        subject_ends = words.starts + np.array([p.subject_size for p in profiles], np.intp)
-        self.in_subject = np.arange(len(words.owner)) < subject_ends.take(words.owner)
-        self.lengths = totals(words.owner, self.counts, len(self))
-        topicality = rarity.topicality(words.hashes)
-        self.vectors = words.unit(DAMPED.take(self.counts) * words.idf * np.sqrt(topicality))
-        self.subjects = words.unit(self.in_subject * words.idf)
-        self.subject_topics = self.in_subject * words.idf * topicality
-        self.grams = Bag([p.grams for p in profiles], rarity)
-        self.gram_vectors = self.grams.unit(self.grams.idf)
+        self.lengths = words.sums(self.counts)
+        self.vectors = words.unit(DAMPED.take(self.counts) * rarity.worth(words.hashes))
+        self.subjects = subjects = Bag([p.words[: 4 * p.subject_size] for p in profiles], notes)
+        idf = rarity.idf(subjects.hashes)
+        topics = idf * rarity.topicality(subjects.hashes)
+        self.subject_vectors = subjects.unit(idf)
+        self.subject_shares = topics / subjects.sums(topics).repeat(subjects.sizes)
+        self.grams = Bag([p.grams for p in profiles], notes)
+        self.gram_vectors = self.grams.unit(rarity.idf(self.grams.hashes))
 
         hashes = np.frombuffer(b"".join([p.features for p in profiles]), np.uint32)
-        self.lines = Lines.packed(hashes, [n for p in profiles for n in p.line_sizes], rarity)
+        self.lines = Lines.packed(
+            hashes, [n for p in profiles for n in p.line_sizes], rarity, notes
+        )
         self.line_weights = np.array([w for p in profiles for w in p.line_weights])
         self.line_owner = np.repeat(np.arange(len(self)), [len(p.line_sizes) for p in profiles])
         priors = np.array([(p.time, p.size, p.outcome) for p in profiles], float).reshape(-1, 3)

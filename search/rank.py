@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from search import signals
+from search.arrays import Floats
 from search.matching import Matches
 from search.paste import Paste
 from search.profile import Pool
-from search.rarity import Floats
 from search.signals import Signals
 from search.words import Words
 

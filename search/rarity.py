@@ -4,20 +4,17 @@ Counts are kept by hash in one array, so that ranking looks up thousands at once
 engines. They count messages, not threads: messages never change, so counts only ever grow.
 """
 
+import math
 from collections.abc import Iterable
-from typing import TypeAlias
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
-Hashes: TypeAlias = NDArray[np.uint32]
-Floats: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.intp]
+from search.arrays import Floats, Hashes
 
 HALF = 1 << 20  # counts of words come first, then those of lines' features
 MESSAGES = 2 * HALF  # the last count is that of all messages
-WORD_BITS = np.uint32(0xFFFFFFFF & ~HALF)
+WORD_BITS = np.uint32(0xFFFFFFFF & ~HALF & ~1)
 
 
 def word_hashes(words: Iterable[str]) -> Hashes:
@@ -26,7 +23,7 @@ def word_hashes(words: Iterable[str]) -> Hashes:
 
 def as_subject(words: Hashes) -> Hashes:
     """Words are counted again, under other hashes, when they stand in a subject."""
-    return words ^ np.uint32(0x5A5A5)
+    return words ^ np.uint32(1)  # in the same cache line
 
 
 def slots(hashes: Hashes) -> Hashes:
@@ -49,14 +46,18 @@ class Rarity:
 
     def idf(self, hashes: Hashes) -> Floats:
         """From near 0, for what is everywhere, to 1 for what is nowhere."""
-        total = int(self.counts[MESSAGES]) + 2
-        idf: Floats = 1 - np.log1p(self.count(hashes), dtype=np.float64) / np.log(total)
+        scale = np.float32(1 / math.log(int(self.counts[MESSAGES]) + 2))
+        idf: Floats = 1 - np.log(self.count(hashes).astype(np.float32) + 1) * scale
         return np.maximum(idf, 0.02)
 
     def topicality(self, words: Hashes) -> Floats:
         """Words that people put in subjects name a topic; others, however rare, mostly do not."""
-        share = (self.count(as_subject(words)) + 0.1) / (self.count(words) + 5.0)
-        return np.sqrt(np.minimum(share, 1.0, dtype=np.float64))
+        titled, used = (self.count(h).astype(np.float32) for h in (as_subject(words), words))
+        return np.sqrt(np.minimum((titled + 0.1) / (used + 5), 1))
+
+    def worth(self, words: Hashes) -> Floats:
+        """A word's weight in a text's vector."""
+        return self.idf(words) * np.sqrt(self.topicality(words))
 
     def to_bytes(self) -> bytes:
         return self.counts.astype("<u4").tobytes()

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from kb import codes, htcondor
 from search import confidence
+from search.arrays import Floats, Indices
 from search.confidence import LEVELS, POSSIBLE, STRONG
 from search.paste import Paste
 from search.profile import SHOWN
 from search.rank import Ranked
-from search.rarity import Floats, Indices
 from search.reply import SUMMARIES, Error, MatchedLine, Reply, Request, Result, Verdict
 
 MOST_MATCHED_LINES, MOST_HARMLESS, RESULTS_PER_ERROR = 4, 10, 3
@@ -94,7 +94,7 @@ def _choose_for(fields: Sequence[Field], line: int) -> list[Choice]:
     chosen = []
     for field in fields:
         strength = field.strength[line]
-        levels = confidence.of_line(strength)
+        levels = confidence.of_line(field.ranked, strength)
         order = np.lexsort((-field.ranked.scores, -strength.round(2)))
         most = 1 if field.ranked.pool.notes else RESULTS_PER_ERROR
         chosen += [Choice(field, int(n), int(levels[n])) for n in order[:most] if levels[n]]

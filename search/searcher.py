@@ -25,7 +25,6 @@ from search.words import Words
 
 DEEPEST_PAGE = 10_000  # results; OpenSearch's own default limit
 RELATED = 5
-READ_AS_WORDS = 20_000  # characters; beyond them, only the key lines are
 
 
 class Searcher:
@@ -51,10 +50,7 @@ class Searcher:
         view = None if request.only == "notes" else self.view()
         rarity = self.rarity(view)
         paste = Paste(request.text, self.notebook, rarity)
-        text = request.text.strip()
-        if len(text) > READ_AS_WORDS:
-            text = "\n".join([*(line.text for line in paste.lines), text[:READ_AS_WORDS]])
-        words = Words(text, rarity, partial(self._exists, view))
+        words = Words(paste.as_question(request.text), rarity, partial(self._exists, view))
         pools = [] if request.only == "threads" else [self.notebook.pool]
         if view:
             limits = filters(before, request.list_name)

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from search.matching import Matches, greatest, join, match, totals
+from search.arrays import Floats, Hashes, greatest, totals
+from search.matching import Matches, match
 from search.paste import Paste
 from search.profile import Pool
 from search.query import UNDATED
-from search.rarity import Floats, Hashes
 from search.words import Words
 
 Signals = dict[str, Floats]
@@ -56,32 +56,38 @@ def line_signals(paste: Paste, pool: Pool, found: Matches) -> Signals:
 
 def word_signals(words: Words, pool: Pool) -> Signals:
     size = len(pool)
-    here, there = join(words.hashes, pool.words.hashes)
+    here, there = pool.words.haystack.find(words.hashes)
     owner = pool.words.owner[there]
-    counts = pool.counts[there] + 3.0 * pool.in_subject[there]
+    in_subject = np.flatnonzero(there - pool.words.starts[owner] < pool.subjects.sizes[owner])
+    counts = pool.counts[there].astype(np.float64)
+    counts[in_subject] += 3
     saturated = counts / (counts + 0.7 + pool.lengths[owner] / 350)
+    ours, theirs = pool.subjects.haystack.find(words.hashes)
 
-    def cosine(ours: Floats, theirs: Floats) -> Floats:
-        return totals(owner, ours[here] * theirs[there], size) / _norm(ours)
+    def cosine(weights: Floats) -> Floats:
+        return totals(owner, weights[here] * pool.vectors[there], size) / _norm(weights)
+
+    def of_subject(values: Floats) -> Floats:
+        return totals(pool.subjects.owner[theirs], values, size)
 
     def covered(ours: Floats, theirs: Floats | float) -> Floats:
         return totals(owner, ours[here] * theirs, size) / (float(ours.sum()) + 1e-9)
 
     def letters(grams: Hashes) -> Floats:
         idf = pool.rarity.idf(grams)
-        ours, theirs = join(grams, pool.grams.hashes)
+        ours, theirs = pool.grams.haystack.find(grams)
         products = idf[ours] * pool.gram_vectors[theirs]
         return totals(pool.grams.owner[theirs], products, size) / _norm(idf)
 
     stressed = (words.whole + words.opening + 2 * words.title) * np.sqrt(words.topicality)
     # A word that most candidates share does not choose between them.
     telling = np.log((size + 1) / (np.bincount(here, minlength=len(words.hashes)) + 0.5))
-    subject_mass = totals(pool.words.owner, pool.subject_topics, size) + 1e-9
     return {
-        "text in thread": cosine(words.whole * np.sqrt(words.topicality), pool.vectors),
-        "text in subject": cosine(words.whole, pool.subjects),
-        "title in thread": cosine(words.title, pool.vectors),
-        "subject in text": totals(owner, pool.subject_topics[there], size) / subject_mass,
+        "text in thread": cosine(words.whole * np.sqrt(words.topicality)),
+        "title in thread": cosine(words.title),
+        "text in subject": of_subject(words.whole[ours] * pool.subject_vectors[theirs])
+        / _norm(words.whole),
+        "subject in text": of_subject(pool.subject_shares[theirs]),
         "title bm25": covered(words.title, saturated),
         "opening bm25": covered(words.opening * words.topicality, saturated),
         "telling words bm25": covered(stressed * telling, saturated),
@@ -98,9 +104,9 @@ def _distinctness(pool: Pool) -> Floats:
         return np.full(len(pool), TYPICAL_DISTINCTNESS)
     main = np.flatnonzero(pool.vectors > 0.03)
     hashes = pool.words.hashes[main]
-    cells = pool.words.owner[main] * SKETCH + hashes % SKETCH
-    signed = np.where(hashes >> 31, -1, 1) * pool.vectors[main]
-    sketches = totals(cells, signed, len(pool) * SKETCH).reshape(-1, SKETCH).astype(np.float32)
+    signed = np.copysign(pool.vectors[main], hashes.view(np.int32), dtype=np.float32)
+    sketches = np.zeros((len(pool), SKETCH), np.float32)
+    np.add.at(sketches.ravel(), pool.words.owner[main] * SKETCH + hashes % SKETCH, signed)
     alike = sketches @ sketches.T
     np.fill_diagonal(alike, 0)
     distinct: Floats = 1 - np.sort(alike)[:, -5:].mean(axis=1, dtype=np.float64)
