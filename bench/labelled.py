@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tarfile
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from search.reply import Request
 from search.searcher import Searcher
 
 TICKETS = "htcondor-tickets"
+SUBJECT = "Help"  # of each posted capture, so that it gives nothing away
 
 
 class Case(NamedTuple):
@@ -27,6 +28,9 @@ class Case(NamedTuple):
     request: Request
     right: frozenset[str]  # Message-IDs in the threads that should be found
     own: str = ""  # the question's own Message-ID
+
+    def is_answered_by(self, thread: Sequence[str]) -> bool:
+        return self.own not in thread and not self.right.isdisjoint(thread)
 
 
 def records(path: Path) -> list[dict[str, Any]]:
@@ -100,8 +104,8 @@ def captures(
     tickets = unpacked(data, TICKETS, work)
     mbox.write_text(
         "".join(
-            f"From a@example.org Sun Jun  1 12:00:00 2014\nFrom: a@example.org\nSubject: Help\n"
-            f"Message-ID: <{c['id']}@example.org>\n\nI see this.\n\n{c['text']}\n\nWhy?\n\n"
+            f"From a@example.org Sun Jun  1 12:00:00 2014\nFrom: a@example.org\n"
+            f"Subject: {SUBJECT}\nMessage-ID: <{c['id']}@example.org>\n\nI see this.\n\n{c['text']}\n\nWhy?\n\n"
             for c in posted
         )
     )

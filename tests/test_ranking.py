@@ -1,0 +1,181 @@
+"""What comes first for a paste, and how sure the reply says it is."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from mailboxes import mail, save, take
+
+from search import index
+from search.engine import open_engine
+from search.reply import Request
+from search.searcher import Searcher
+
+NOW = "2025-06-02T00:00:00Z"
+DENIED = "Failed to open '{}' as standard output: Permission denied (errno 13)"
+MISSING = "Failed to open '{}' as standard output: No such file or directory (errno 2)"
+LEDGER = "ERROR: ledger checksum differs from its journal in {}"
+ROUTINE = """03/14 09:26:53 (pid:9) ** condor_starter (CONDOR_STARTER) STARTING UP
+03/14 09:26:53 (pid:9) Starting a VANILLA universe job with ID: 52.0
+03/14 09:26:53 (pid:9) Renice expr "0" evaluated to 0
+03/14 09:26:53 (pid:9) Failed to open '.update.ad' to read update ad: No such file or directory (2).
+"""
+ENDING = "\n03/14 09:26:54 Failed to start job, exiting\n03/14 09:26:54 ShutdownFast all jobs.\n"
+OLD_MEMORY = "Job has gone over memory limit of 128 megabytes. Peak usage: 300 megabytes."
+
+
+def ask(name, year, subject, body):
+    return name, year, body, {"Subject": subject}
+
+
+def reply(name, year, subject, body, to, sender="Bob Example <bob@example.org>"):
+    headers = {"Subject": f"Re: {subject}", "In_Reply_To": f"<{to}@example.org>", "From": sender}
+    return name, year, body, headers
+
+
+MAIL = [
+    ask("denied", 2007, "Odd failures", f"With condor 6.8.2:\n\n{DENIED.format('/w/a.out')}"),
+    ask(
+        "missing", 2006, "Grid trouble", f"{ROUTINE}03/14 09:26:54 {MISSING.format('/g/o')}{ENDING}"
+    ),
+    ask("old", 2004, "Help", f"It stops.\n\n{LEDGER.format('/var/a')}"),
+    ask("new", 2025, "Ledger and journal questions", "I wonder how the ledger and journal work."),
+    ask("open", 2015, "Quota", "ERROR: quota server refused the lease renewal ticket"),
+    ask("closed", 2015, "Quota", "ERROR: quota server refused the lease renewal ticket"),
+    reply("fix", 2015, "Quota", "Restart the quota server, then set LEASE_GRACE = 60.", "closed"),
+    reply(
+        "thanks", 2015, "Quota", "Thanks, that fixed it!", "closed", "Ann Example <ann@example.org>"
+    ),
+    ask("memory", 2013, "Held", f"My job is held:\n\n{OLD_MEMORY}"),
+    ask("flock", 2019, "Flocking between two pools", "How do we let jobs flock to another pool?"),
+    reply(
+        "quoter",
+        2010,
+        "Scripts",
+        "On Monday, Cy wrote:\n> Set RUN_SCRIPTS_AS_BINARIES there.\n"
+        "> 03/14 09:26:54 ERROR: wrapper registry lacks a handler for scripts\n\nNo luck.",
+        "lost",
+    ),
+]
+
+
+@pytest.fixture(scope="module")
+def searcher(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ranking")
+    for n, (name, year, body, headers) in enumerate(MAIL):
+        text = mail(name, body, Date=f"1 Jun {year} 10:{n:02}:00 +0000", **headers)
+        save(folder / "mail" / f"{name}.eml", text)
+    take(folder / "kb", folder / "mail")
+    index.refresh(folder / "kb", open_engine(folder / "kb"))
+    return Searcher(open_engine(folder / "kb"))
+
+
+def search(searcher, text, only=None):
+    return searcher.search(Request(text, only=only, before=NOW))
+
+
+def name(result):
+    return result.message_ids[0].partition("@")[0] if result.message_ids else result.id
+
+
+def test_the_errno_decides_whatever_boilerplate_surrounds_it(searcher):
+    for error, thread in ((DENIED, "denied"), (MISSING, "missing")):
+        bare = error.format("C:\\other\\place.txt")
+        for text in (bare, f"{ROUTINE * 5}03/14 09:26:54 {bare}{ENDING}"):
+            best = search(searcher, text).results[0]
+            assert (name(best), best.confidence) == (thread, "strong")
+            assert bare in best.matched_lines[0].query
+
+
+def test_another_errno_is_never_a_strong_match(searcher):
+    text = "Failed to open '/a' as standard output: Too many links (errno 31)"
+    assert "strong" not in [r.confidence for r in search(searcher, text, "threads").results]
+
+
+def test_a_note_stands_beside_its_thread_and_gives_the_fix(searcher):
+    found = search(searcher, MISSING.format("/x/y"))
+    assert [name(result) for result in found.results[:2]] == ["missing", "stdout-directory-missing"]
+    assert (found.verdict, found.fix) == ("found", "stdout-directory-missing")
+
+
+@pytest.mark.parametrize("around", ["{}", "Ledger and journal\nI get this and I wonder why:\n\n{}"])
+def test_an_old_thread_with_the_error_beats_a_new_one_without_it(searcher, around):
+    found = search(searcher, around.format(LEDGER.format("/srv/b")), "threads")
+    assert [name(result) for result in found.results[:2]] == ["old", "new"]
+
+
+def test_among_equal_matches_the_solved_thread_comes_first(searcher):
+    found = search(searcher, "ERROR: quota server refused the lease renewal ticket", "threads")
+    assert [name(result) for result in found.results[:2]] == ["closed", "open"]
+    assert "LEASE_GRACE = 60" in found.lead.answer.text
+
+
+def test_a_notes_other_wording_finds_an_old_thread_from_a_modern_log(searcher):
+    found = search(searcher, "Error from slot1@n: memory usage exceeded request_memory", "threads")
+    assert name(found.results[0]) == "memory"
+    assert found.results[0].matched_lines[0].match == OLD_MEMORY
+
+
+def test_text_that_survives_only_in_a_quote_is_found_and_marked(searcher):
+    assert name(search(searcher, "RUN_SCRIPTS_AS_BINARIES").results[0]) == "quoter"
+    best = search(searcher, "ERROR: wrapper registry lacks a handler for scripts").results[0]
+    assert (name(best), best.matched_lines[0].quoted) == ("quoter", True)
+
+
+@pytest.mark.parametrize("text", ["how to flock jobs to another pool", "flcoking", "Flockking"])
+def test_plain_words_and_a_misspelt_word_find_their_thread(searcher, text):
+    assert name(search(searcher, text, "threads").results[0]) == "flock"
+
+
+def test_a_thread_far_older_than_the_paste_is_flagged(searcher):
+    def outdated(version):
+        text = f"$CondorVersion: {version} $\n{DENIED.format('/a')}"
+        best = search(searcher, text, "threads").results[0]
+        return best.version, best.outdated
+
+    assert outdated("24.0.1") == ("6.8.2", True)
+    assert outdated("7.0.5") == ("6.8.2", False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My sourdough failed to rise and I do not know why.",
+        "ERROR: flux capacitor lost its tachyons",
+    ],
+)
+def test_with_nothing_good_the_reply_says_so(searcher, text):
+    found = search(searcher, text)
+    assert (found.verdict, found.fix) == ("unknown", None)
+
+
+def test_a_healthy_log_is_called_healthy_and_its_alarming_line_harmless(searcher):
+    found = search(searcher, ROUTINE + "03/14 09:27:00 (pid:9) Process exited, pid=10, status=0")
+    assert (found.summary, found.errors) == ("Nothing here looks like a failure.", ())
+    assert [".update.ad" in line for line in found.harmless] == [True]
+    assert {result.confidence for result in found.results} <= {"weak"}
+
+
+def test_a_thousand_held_jobs_are_grouped_by_their_errors(searcher):
+    reasons = [DENIED] * 6 + [MISSING] * 3 + [LEDGER.removeprefix("ERROR: ")]
+    rows = (
+        f" {n}.0  user{'abc'[n % 3]}  3/14 09:26 Error from slot{n}@n{n}: "
+        + reasons[n % 10].format(f"/home/u{n}/out")
+        for n in range(1000)
+    )
+    errors = search(searcher, "\n".join(rows), "threads").errors
+    counts = {name(error.results[0]): error.count for error in errors}
+    assert (len(errors), counts) == (3, {"denied": 600, "missing": 300, "old": 100})
+
+
+def test_one_error_is_found_in_the_middle_of_a_long_log(searcher):
+    half = "".join(f"{ROUTINE}03/14 09:26:53 Polled queue {n} of q{n:x}\n" for n in range(3000))
+    found = search(searcher, f"{half}03/14 09:26:54 {LEDGER.format('/a')}\n{half}")
+    assert (name(found.results[0]), found.results[0].confidence) == ("old", "strong")
+    assert [error.count for error in found.errors] == [1]
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(st.lists(st.sampled_from([*'#(:"*\\/ \n>é\0', "AND ", "error ", "7"])).map("".join))
+def test_any_text_is_searched_as_text(searcher, text):
+    results = search(searcher, f"{text} AND (").results
+    assert all(0 <= result.score <= 1 for result in results)
