@@ -105,7 +105,8 @@ def captures(
     mbox.write_text(
         "".join(
             f"From a@example.org Sun Jun  1 12:00:00 2014\nFrom: a@example.org\n"
-            f"Subject: {SUBJECT}\nMessage-ID: <{c['id']}@example.org>\n\nI see this.\n\n{c['text']}\n\nWhy?\n\n"
+            f"Subject: {SUBJECT}\n"
+            f"Message-ID: <{c['id']}@example.org>\n\nI see this.\n\n{c['text']}\n\nWhy?\n\n"
             for c in posted
         )
     )

@@ -153,6 +153,8 @@ def _repeats(lines: list[str]) -> Iterable[list[str]]:
 
 def severity(line: str, signature: tuple[str, ...]) -> float:
     personal = not PERSONAL_WORDS.isdisjoint(signature) and not HEADER.match(line)
+    if signature[-1] in ("ok", "passed"):  # as in "checking for errors ... OK"
+        return PLAIN
     if VERDICT.search(line):
         return FAILURE if personal else FATAL
     if (

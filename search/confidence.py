@@ -3,10 +3,11 @@
 import numpy as np
 
 from search.arrays import Floats, Indices
+from search.matching import Matches
 from search.paste import Paste
-from search.rank import Ranked
+from search.profile import Pool
 from search.reply import Confidence
-from search.signals import by_line
+from search.signals import Signals, by_line
 
 LEVELS: tuple[Confidence, ...] = ("weak", "possible", "strong")
 WEAK, POSSIBLE, STRONG = range(3)
@@ -18,28 +19,26 @@ ACCOUNTED_FOR = 0.62  # of the key lines: look-alike faults share one line, and 
 MOST_WORDS, CLOSE_TEXT = 0.75, 0.3
 
 
-def of_lines(paste: Paste, ranked: Ranked) -> Floats:
+def of_lines(paste: Paste, pool: Pool, found: Matches) -> Floats:
     """Each key line's strength in each candidate. A general note is never more than similar."""
-    strength = ranked.found.strength
-    if ranked.pool.notes:
-        strength = strength * ranked.pool.line_weights[ranked.found.known]
-    return by_line(paste, ranked.pool, ranked.found, strength)
+    weight = pool.line_weights[found.known] if pool.notes else 1.0
+    return by_line(paste, pool, found, found.strength * weight)
 
 
-def of_line(ranked: Ranked, strength: Floats) -> Indices:
-    same = SAME_AS_NOTE if ranked.pool.notes else SAME
+def of_line(pool: Pool, strength: Floats) -> Indices:
+    same = SAME_AS_NOTE if pool.notes else SAME
     return (strength >= SIMILAR).astype(np.intp) + (strength >= same)
 
 
-def of_paste(paste: Paste, ranked: Ranked, strength: Floats) -> Indices:
+def of_paste(paste: Paste, pool: Pool, strength: Floats, signals: Signals) -> Indices:
     """Strong needs the same decisive error; words alone make a match no more than possible."""
     if paste.healthy:
-        return np.full(len(ranked.pool), WEAK)
-    top, signals = paste.focus.max(initial=0), ranked.signals
+        return np.full(len(pool), WEAK)
+    top = paste.focus.max(initial=0)
     errors = np.array(list(paste.errors), np.intp)
-    by_error = of_line(ranked, strength[errors])
+    by_error = of_line(pool, strength[errors])
     sure = (by_error[paste.focus[errors] >= DECISIVE * top] == STRONG).any(axis=0)
-    if not ranked.pool.notes:
+    if not pool.notes:
         sure &= signals["key lines"] >= ACCOUNTED_FOR * top
     worded = (signals["words present"] >= MOST_WORDS) | (signals["text in thread"] >= CLOSE_TEXT)
     worded &= paste.log_share < 1 or len(paste.lines) < 2

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from kb import codes, htcondor
 from search import confidence
-from search.arrays import Floats, Indices
 from search.confidence import LEVELS, POSSIBLE, STRONG
 from search.paste import Paste
 from search.profile import SHOWN
@@ -21,41 +20,29 @@ SHOWN_LIKENESS = 0.45
 MIDDLING = 6.0  # the score that is reported as 0.5
 
 
-class Field(NamedTuple):
-    """One pool's candidates, with how sure each is."""
-
-    ranked: Ranked
-    strength: Floats  # by key line
-    levels: Indices
-
-
 class Choice(NamedTuple):
-    field: Field
+    ranked: Ranked
     n: int
     level: int
 
     @property
     def score(self) -> float:
-        return float(self.field.ranked.scores[self.n])
+        return float(self.ranked.scores[self.n])
 
 
 def reply(request: Request, paste: Paste, rankings: Sequence[Ranked]) -> Reply:
     version = next(iter(htcondor.versions(request.text)), None)
-    fields = []
-    for ranked in rankings:
-        strength = confidence.of_lines(paste, ranked)
-        fields.append(Field(ranked, strength, confidence.of_paste(paste, ranked, strength)))
 
     def shown(choices: list[Choice], line: int | None = None) -> tuple[Result, ...]:
         return tuple(_result(paste, choice, version, line) for choice in choices)
 
-    results = shown(_choose(fields, request))
+    results = shown(_choose(rankings, request))
     errors = tuple(
         Error(
             paste.lines[line].text[:SHOWN],
             paste.lines[line].signature,
             count,
-            shown(_choose_for(fields, line), line),
+            shown(_choose_for(rankings, line), line),
         )
         for line, count in paste.errors.items()
     )
@@ -76,28 +63,27 @@ def reply(request: Request, paste: Paste, rankings: Sequence[Ranked]) -> Reply:
     )
 
 
-def _choose(fields: Sequence[Field], request: Request) -> list[Choice]:
-    def best(field: Field) -> Iterator[Choice]:
-        ranked = field.ranked
+def _choose(rankings: Sequence[Ranked], request: Request) -> list[Choice]:
+    def best(ranked: Ranked) -> Iterator[Choice]:
         related = (ranked.signals["words present"] > 0) | (ranked.signals["best line"] > 0)
-        if ranked.pool.notes and len(fields) > 1:  # of hundreds, some note always shares a word
-            related &= field.levels >= POSSIBLE
+        if ranked.pool.notes and len(rankings) > 1:  # of hundreds, some note always shares a word
+            related &= ranked.levels >= POSSIBLE
         order = np.argsort(-ranked.scores, kind="stable")
         for n in order[related[order]][: request.limit]:
-            yield Choice(field, int(n), int(field.levels[n]))
+            yield Choice(ranked, int(n), int(ranked.levels[n]))
 
-    return _merged([list(best(field)) for field in fields])[: request.limit]
+    return _merged([list(best(ranked)) for ranked in rankings])[: request.limit]
 
 
-def _choose_for(fields: Sequence[Field], line: int) -> list[Choice]:
+def _choose_for(rankings: Sequence[Ranked], line: int) -> list[Choice]:
     """One error's own results: its note, and the threads that have the same line."""
     chosen = []
-    for field in fields:
-        strength = field.strength[line]
-        levels = confidence.of_line(field.ranked, strength)
-        order = np.lexsort((-field.ranked.scores, -strength.round(2)))
-        most = 1 if field.ranked.pool.notes else RESULTS_PER_ERROR
-        chosen += [Choice(field, int(n), int(levels[n])) for n in order[:most] if levels[n]]
+    for ranked in rankings:
+        strength = ranked.strength[line]
+        levels = confidence.of_line(ranked.pool, strength)
+        order = np.lexsort((-ranked.scores, -strength.round(2)))
+        most = 1 if ranked.pool.notes else RESULTS_PER_ERROR
+        chosen += [Choice(ranked, int(n), int(levels[n])) for n in order[:most] if levels[n]]
     return sorted(chosen, key=lambda choice: -choice.level)[:RESULTS_PER_ERROR]
 
 
@@ -109,10 +95,10 @@ def _merged(lists: list[list[Choice]]) -> list[Choice]:
 
 
 def _result(paste: Paste, choice: Choice, version: str | None, line: int | None) -> Result:
-    pool, found = choice.field.ranked.pool, choice.field.ranked.found
+    pool, found = choice.ranked.pool, choice.ranked.found
     card = pool.profiles[choice.n].card()
     pairs: dict[int, MatchedLine] = {}
-    if choice.field.strength[:, choice.n].any():
+    if choice.ranked.strength[:, choice.n].any():
         ours = (pool.line_owner[found.known] == choice.n) & (found.likeness >= SHOWN_LIKENESS)
         found = found.where(ours if line is None else ours & (found.pasted == line))
         first = pool.line_owner.searchsorted(choice.n)
