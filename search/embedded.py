@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -18,6 +19,7 @@ from search import query as q
 from search.engine import Document, Stamp, State
 
 WRITER_MEMORY = 96_000_000  # bytes
+UNREADABLE = "cannot use the index (`condor-kb reindex` builds it again)"
 
 
 def _schema() -> tantivy.Schema:
@@ -61,7 +63,8 @@ class Embedded:
             return None
 
     def claim(self, stamp: Stamp) -> None:
-        """An index in the store's own folder is always its own."""
+        """An index in the store's own folder is always its own, as is what a killed run left."""
+        self._sweep()
 
     def stamp(self) -> Stamp | None:
         head = self._head()
@@ -85,30 +88,47 @@ class Embedded:
         head = None if fresh else self._head()
         generation = self.folder / (head.generation if head else os.urandom(6).hex())
         generation.mkdir(parents=True, exist_ok=True)
-        with _faults():
-            writer = tantivy.Index(SCHEMA, str(generation)).writer(WRITER_MEMORY, 1)
+        # Entered for each call apart, so that an error raised by `changes` passes as it is.
+        writing = partial(_faults, f"cannot write the index in {self.folder} (is the disk full?)")
+        try:
+            with writing():
+                writer = tantivy.Index(SCHEMA, str(generation)).writer(WRITER_MEMORY, 1)
             for change in changes:
-                if head:
-                    gone = change if isinstance(change, str) else change.id
-                    writer.delete_documents_by_term("id", gone)
-                if isinstance(change, Document):
-                    writer.add_document(_document(change))
-            writer.commit()
-            writer.wait_merging_threads()
-        self._publish(generation, state())
+                with writing():
+                    if head:
+                        gone = change if isinstance(change, str) else change.id
+                        writer.delete_documents_by_term("id", gone)
+                    if isinstance(change, Document):
+                        writer.add_document(_document(change))
+            reached = state()
+            with writing():
+                writer.commit()
+                writer.wait_merging_threads()
+                self._publish(generation, reached)
+        except BaseException:
+            with suppress(OSError):  # tantivy may still be writing there; the next run sweeps too
+                self._sweep()
+            raise
+        self._sweep()
 
     def _publish(self, generation: Path, state: State) -> None:
-        import shutil
-
         statistics = generation / f"{os.urandom(6).hex()}.statistics"
         _write_durably(statistics, state.statistics)
         head = Head(state.stamp, generation.name, statistics.name, len(state.statistics))
         _write_durably(self.folder / "head.new", msgspec.json.encode(head))
         (self.folder / "head.new").replace(self.folder / "head.json")
-        for old in set(generation.glob("*.statistics")) - {statistics}:
-            old.unlink()
-        for old in set(self.folder.glob("*/")) - {generation}:
-            shutil.rmtree(old)
+
+    def _sweep(self) -> None:
+        """Delete what the head does not name. Only the holder of the write lock may do this."""
+        import shutil
+
+        head = self._head()
+        for generation in list(self.folder.glob("*/")):
+            if head and generation.name == head.generation:
+                for old in set(generation.glob("*.statistics")) - {generation / head.statistics}:
+                    old.unlink()
+            else:
+                shutil.rmtree(generation)
 
 
 def _write_durably(path: Path, content: bytes) -> None:
@@ -119,16 +139,16 @@ def _write_durably(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def _faults() -> Iterator[None]:
+def _faults(problem: str = UNREADABLE) -> Iterator[None]:
     """tantivy reports a damaged file or a full disk as a ValueError, or else it panics."""
     try:
         yield
     except BaseException as error:
         panic = type(error).__name__ == "PanicException"  # a class that cannot be imported
-        if not panic and not isinstance(error, ValueError | FileNotFoundError):
+        fault = isinstance(error, ValueError | OSError) and not isinstance(error, PermissionError)
+        if not panic and not fault:
             raise
-        advice = "`condor-kb reindex` builds it again"
-        raise Unavailable(f"cannot use the index ({advice}): {error}") from error
+        raise Unavailable(f"{problem}: {error}") from error
 
 
 def _document(source: Document) -> tantivy.Document:
@@ -153,6 +173,8 @@ class EmbeddedView:
         index = tantivy.Index.open(str(generation))
         index.config_reader("manual")
         self.searcher = index.searcher()
+        # Pages ask for the same totals on every request, and a view never changes.
+        self._totals: dict[tuple[q.TagField, int], dict[str, int]] = {}
 
     def candidates(self, queries: Sequence[tuple[q.Query, int]]) -> list[bytes]:
         with _faults():
@@ -173,6 +195,13 @@ class EmbeddedView:
         return found.count, profiles  # type: ignore[attr-defined]  # missing from the stub
 
     def counts(self, field: q.TagField, query: q.Query, limit: int) -> dict[str, int]:
+        if query != q.Every():
+            return self._count(field, query, limit)
+        if (field, limit) not in self._totals:
+            self._totals[field, limit] = self._count(field, query, limit)
+        return dict(self._totals[field, limit])
+
+    def _count(self, field: q.TagField, query: q.Query, limit: int) -> dict[str, int]:
         request = {"values": {"terms": {"field": field, "size": limit}}}
         with _faults():
             buckets = self.searcher.aggregate(_native(query), request)["values"]["buckets"]
