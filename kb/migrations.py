@@ -39,6 +39,7 @@ MIGRATIONS = [
     CREATE INDEX threads_by_revision ON threads (revision);
     -- A removed message's id leads to a message that is left of its thread.
     CREATE TABLE aliases (id TEXT PRIMARY KEY, target TEXT NOT NULL) WITHOUT ROWID;
+    CREATE INDEX aliases_by_target ON aliases (target);
     -- Hashes that recognise removed messages, and quotes of them.
     CREATE TABLE removed (name INTEGER PRIMARY KEY);
 

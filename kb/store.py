@@ -73,8 +73,7 @@ class Store:
     def aliases(self, thread: str) -> list[str]:
         """Ids of removed messages that lead to this thread."""
         rows = self.db.execute(
-            "SELECT aliases.id FROM aliases CROSS JOIN messages ON messages.id = target"
-            " WHERE thread = ?",
+            "SELECT aliases.id FROM messages JOIN aliases ON target = messages.id WHERE thread = ?",
             [thread],
         )
         return [alias for (alias,) in rows]
