@@ -12,7 +12,6 @@ from sklearn.linear_model import LogisticRegression
 from search.arrays import Floats, Indices
 
 FOLDS, ROUNDS = 5, 4
-RIVALS = 30  # wrong candidates that each right one is compared with
 STRENGTH = 300.0  # scikit-learn's C: the less, the more weights are shrunk
 
 
@@ -47,11 +46,10 @@ def _pairs(question: Question, weights: Floats, share: float) -> tuple[Floats, F
     scores = question.inputs @ weights
     order = np.argsort(-scores, kind="stable")
     best = question.right[order].argmax()
-    rivals = order[~question.right[order]][:RIVALS]
-    # As in LambdaRank, a pair matters as much as swapping it would change the reciprocal rank.
-    places = np.flatnonzero(~question.right[order])[:RIVALS]
+    # As in LambdaRank, a pair matters more the more that swapping it would change the rank.
+    places = np.flatnonzero(~question.right[order])
     stakes = np.abs(1 / np.sqrt(1 + places) - 1 / np.sqrt(1 + best))
-    return question.inputs[order[best]] - question.inputs[rivals], share * stakes
+    return question.inputs[order[best]] - question.inputs[order[places]], share * stakes
 
 
 def reciprocal_rank(question: Question, weights: Floats) -> float:

@@ -19,10 +19,6 @@ def remove(message: str, db: Path, engine: str | None) -> None:
     """Remove a message for good, with quotes of it in replies.
 
     MESSAGE is its Message-ID, its archive URL, or its link here. Later ingests leave it out.
-
-    \b
-    condor-kb remove '<4582D2A1.3040106@example.org>'
-    condor-kb remove 'http://127.0.0.1:8000/thread/k3f9x2m4q7ab#p5w2c6d7e4fa'
     """
     with updating(db, engine) as writer:
         count = removal.remove(writer, message)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from kb.errors import NotFound
 from kb.identity import digest
+from kb.lines import body
 from search.engine import View
 from search.profile import PROFILE
 from search.query import Every, Tag
@@ -20,6 +21,7 @@ MOST_MONTHS = 2400
 class Recurring(Struct, frozen=True):
     id: str
     signature: str
+    example: str  # a line as someone reported it
     threads: int
     years: dict[int, int]
     best: Result | None  # the newest thread that was solved, or else answered
@@ -45,8 +47,9 @@ def recurring_error(view: View, error: str) -> Recurring:
         for status in ("solved", "answered")
         for profile in view.page(Every((tag, Tag("status", status))), 0, 1, newest_first=True)[1]
     )
-    signature = next(line.error for line in lines if digest(line.error) == error)
-    return Recurring(error, signature, total, dict(sorted(years.items())), next(answered, None))
+    line = next(line for line in lines if digest(line.error) == error)
+    by_year = dict(sorted(years.items()))
+    return Recurring(error, line.error, body(line.text), total, by_year, next(answered, None))
 
 
 def with_excerpt(view: View, result: Result, wanted: tuple[str, ...]) -> Result:

@@ -16,7 +16,8 @@ WEAK, POSSIBLE, STRONG = range(3)
 SAME, SAME_AS_NOTE, SIMILAR = 0.78, 0.73, 0.45
 DECISIVE = 0.85  # of the best focus
 ACCOUNTED_FOR = 0.62  # of the key lines: look-alike faults share one line, and differ in the next
-MOST_WORDS, CLOSE_TEXT = 0.75, 0.3
+MOST_WORDS, SOME_WORDS = 0.75, 0.4  # of the paste's; some are enough in a text that is close
+CLOSE_TEXT = 0.3
 
 
 def of_lines(paste: Paste, pool: Pool, found: Matches) -> Floats:
@@ -40,6 +41,7 @@ def of_paste(paste: Paste, pool: Pool, strength: Floats, signals: Signals) -> In
     sure = (by_error[paste.focus[errors] >= DECISIVE * top] == STRONG).any(axis=0)
     if not pool.notes:
         sure &= signals["key lines"] >= ACCOUNTED_FOR * top
-    worded = (signals["words present"] >= MOST_WORDS) | (signals["text in thread"] >= CLOSE_TEXT)
+    needed = np.where(signals["text in thread"] >= CLOSE_TEXT, SOME_WORDS, MOST_WORDS)
+    worded = signals["words present"] >= needed
     worded &= paste.log_share < 1 or len(paste.lines) < 2
     return np.where(sure, STRONG, np.where(worded | by_error.any(axis=0), POSSIBLE, WEAK))

@@ -16,6 +16,7 @@ from search.rank import Ranked
 from search.reply import SUMMARIES, Error, MatchedLine, Reply, Request, Result, Verdict
 
 MOST_MATCHED_LINES, MOST_HARMLESS, RESULTS_PER_ERROR = 4, 10, 3
+MOST_NOTES = 3  # beside threads
 SHOWN_LIKENESS = 0.45
 MIDDLING = 6.0  # the score that is reported as 0.5
 
@@ -49,8 +50,8 @@ def reply(request: Request, paste: Paste, rankings: Sequence[Ranked]) -> Reply:
     surest = max((LEVELS.index(result.confidence) for result in results), default=0)
     verdict: Verdict = "healthy" if paste.healthy else ("unknown", "unsure", "found")[surest]
     fixes = [r for r in results if r.answer and r.confidence == LEVELS[surest] != "weak"]
-    if surest == STRONG:  # a note gives today's fix, where a thread gives that of its time
-        fixes.sort(key=lambda result: result.kind != "note")
+    # A note gives today's fix, where a thread gives that of its time.
+    fixes.sort(key=lambda r: (surest == STRONG and r.kind == "note", r.score), reverse=True)
     return Reply(
         verdict=verdict,
         summary=SUMMARIES[verdict],
@@ -66,10 +67,9 @@ def reply(request: Request, paste: Paste, rankings: Sequence[Ranked]) -> Reply:
 def _choose(rankings: Sequence[Ranked], request: Request) -> list[Choice]:
     def best(ranked: Ranked) -> Iterator[Choice]:
         related = (ranked.signals["words present"] > 0) | (ranked.signals["best line"] > 0)
-        if ranked.pool.notes and len(rankings) > 1:  # of hundreds, some note always shares a word
-            related &= ranked.levels >= POSSIBLE
+        most = MOST_NOTES if ranked.pool.notes and _has_threads(rankings) else request.limit
         order = np.argsort(-ranked.scores, kind="stable")
-        for n in order[related[order]][: request.limit]:
+        for n in order[related[order]][:most]:
             yield Choice(ranked, int(n), int(ranked.levels[n]))
 
     return _merged([list(best(ranked)) for ranked in rankings])[: request.limit]
@@ -87,9 +87,15 @@ def _choose_for(rankings: Sequence[Ranked], line: int) -> list[Choice]:
     return sorted(chosen, key=lambda choice: -choice.level)[:RESULTS_PER_ERROR]
 
 
+def _has_threads(rankings: Sequence[Ranked]) -> bool:
+    return any(len(ranked.pool) and not ranked.pool.notes for ranked in rankings)
+
+
 def _merged(lists: list[list[Choice]]) -> list[Choice]:
-    """By score, but the thread and the note that are surely on the fault lead, side by side."""
-    leaders = [each[0] for each in reversed(lists) if each and each[0].level == STRONG]
+    """By score, but the best thread and the best note lead side by side if they are as sure."""
+    firsts = [each[0] for each in reversed(lists) if each]
+    surest = max([POSSIBLE, *(choice.level for choice in firsts)])
+    leaders = [choice for choice in firsts if choice.level == surest]
     rest = [choice for each in lists for choice in each if not any(choice is x for x in leaders)]
     return leaders + sorted(rest, key=lambda choice: -choice.score)
 

@@ -14,6 +14,7 @@ from search.words import Words
 Signals = dict[str, Floats]
 
 SKETCH = 1024  # dimensions into which candidates are hashed to compare them with each other
+TRIVIAL = 0.15  # the rarity of a word such as "the", which alone makes no match
 TYPICAL_DISTINCTNESS = 0.75
 UNDATED_AGE, NOTE_SIZE = 365, 4  # a note, or an undated post, ranks as last year's thread would
 
@@ -70,7 +71,7 @@ def word_signals(words: Words, pool: Pool) -> Signals:
     def of_subject(values: Floats) -> Floats:
         return totals(pool.subjects.owner[theirs], values, size)
 
-    def covered(ours: Floats, theirs: Floats | float) -> Floats:
+    def covered(ours: Floats, theirs: Floats) -> Floats:
         return totals(owner, ours[here] * theirs, size) / (float(ours.sum()) + 1e-9)
 
     def letters(grams: Hashes) -> Floats:
@@ -91,7 +92,7 @@ def word_signals(words: Words, pool: Pool) -> Signals:
         "title bm25": covered(words.title, saturated),
         "opening bm25": covered(words.opening * words.topicality, saturated),
         "telling words bm25": covered(stressed * telling, saturated),
-        "words present": covered(words.whole, 1.0),
+        "words present": totals(owner, words.idf[here], size) / (float(words.idf.sum()) + TRIVIAL),
         "title letters": letters(words.title_grams),
         "opening letters": letters(words.opening_grams),
         "distinctness": _distinctness(pool),

@@ -13,7 +13,11 @@ from search.terms import term, terms
 
 MOST_WORDS = 300
 OPENING = 60  # terms after the title in which a question usually gets to its point
-SHORT = 15  # terms; in a longer text, one misspelt word does no harm
+SHORT = 15  # terms; in a longer text, one misspelt or empty word does no harm
+# A small archive has not seen these often enough to know that they mean little.
+FILLER = frozenset(
+    terms("a an am are can could do does get how I is it me my of please should the to we what why")
+)
 
 
 class Words:
@@ -21,7 +25,8 @@ class Words:
 
     def __init__(self, text: str, rarity: Rarity, exists: Callable[[str], bool]) -> None:
         title, words = terms(bare_subject(text.partition("\n")[0][:200])), terms(text)
-        if len(words) <= SHORT:
+        if len(words) <= SHORT and (meant := [word for word in words if word not in FILLER]):
+            title, words = [word for word in title if word not in FILLER], meant
             title, words = (
                 [_respelt(word, rarity, exists) for word in part] for part in (title, words)
             )
