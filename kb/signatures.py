@@ -33,6 +33,11 @@ NUMBER = re.compile(r"-?\d{1,10}|0x[0-9a-f]{1,8}")
 DIGITS = re.compile(r"\d+")
 # A number after one of these says which fault it is.
 CODE_WORDS = frozenset({"errno", "error", "status", "signal", "code", "subcode", "value", "rc"})
+# The system's words for an errno decide as its number does. Two words of each are enough.
+REASONS = (
+    *("such file", "permission denied", "not permitted", "space left", "quota exceeded"),
+    *("format error", "only file", "a directory", "connection refused", "no route", "timed out"),
+)
 CONTRACTIONS = {"can't": ("can", "not"), "cannot": ("can", "not"), "won't": ("will", "not")}
 
 

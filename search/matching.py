@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kb.memo import Memo
-from kb.signatures import GAP, is_code
+from kb.signatures import GAP, REASONS, is_code
 from search.arrays import Floats, Hashes, Haystack, Indices, totals
 from search.rarity import HALF, Rarity
 
@@ -24,14 +24,19 @@ UNCONFIRMED = 0.8  # or when only the known line gives one
 def features(tokens: Sequence[str]) -> list[int]:
     """Hashes of a signature's words, and of pairs of neighbours. Codes count only in pairs."""
     hashes = list(map(TOKEN_HASH.__getitem__, tokens))
-    found = {
-        (a * 40503 ^ b << 5) & FREE | HALF | PAIR | b & CODE for a, b in pairwise(hashes) if a and b
-    }
+    found = {_pair(a, b) for a, b in pairwise(hashes) if a and b}
+    for reason in found & REASON_PAIRS:
+        found ^= {reason, reason | CODE}
     found.update([word for word in hashes if word and not word & CODE])
     return sorted(found)
 
 
+def _pair(a: int, b: int) -> int:
+    return (a * 40503 ^ b << 5) & FREE | HALF | PAIR | b & CODE
+
+
 TOKEN_HASH = Memo(lambda t: 0 if t == GAP else crc32(t.encode()) & FREE | HALF | is_code(t))
+REASON_PAIRS = {_pair(TOKEN_HASH[a], TOKEN_HASH[b]) for a, b in map(str.split, REASONS)}
 
 
 class Lines(NamedTuple):

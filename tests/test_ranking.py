@@ -179,3 +179,13 @@ def test_one_error_is_found_in_the_middle_of_a_long_log(searcher):
 def test_any_text_is_searched_as_text(searcher, text):
     results = search(searcher, f"{text} AND (").results
     assert all(0 <= result.score <= 1 for result in results)
+
+
+def test_the_words_of_an_errno_decide_as_its_number_does(searcher):
+    text = "Cannot access initial working directory /a/b: "
+    for reason, note in (
+        ("Permission denied", "iwd-permission-denied"),
+        ("No such file or directory", "iwd-missing"),
+    ):
+        strong = [r.id for r in search(searcher, text + reason).results if r.confidence == "strong"]
+        assert strong == [note]
