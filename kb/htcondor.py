@@ -37,8 +37,9 @@ SPELLINGS = (
     ("user", r"((?:as|by|for) user |user=)(?!nobody|root)\w\S*", r"\1 {name}"),
     ("owner=", r"owner=\w+", r"owner {name}"),
     ("/_condor_std", r"from file \S*/_condor_std(?:out|err)\b", "from file _condor_stdout"),
-    ("\\r'", r"\\r'", " carriage_return "),
-    ("^M", r"\^M", " carriage_return "),
+    ("\\r'", r"\\r'", " stray carriage return "),
+    ("^M", r"\^M", " stray carriage return "),
+    ("/env:", r"/bin/env:", "/ env interpreter "),
 )
 RULES = [(hint, re.compile(rule), to) for hint, rule, to in WRAPPERS + SPELLINGS]
 COUNTED = "slots"  # of the number after this word, only whether it is zero matters

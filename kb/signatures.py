@@ -37,6 +37,7 @@ CODE_WORDS = frozenset({"errno", "error", "status", "signal", "code", "subcode",
 REASONS = (
     *("such file", "permission denied", "not permitted", "space left", "quota exceeded"),
     *("format error", "only file", "a directory", "connection refused", "no route", "timed out"),
+    "carriage return",  # no errno, but it turns "no such file" into another fault
 )
 CONTRACTIONS = {"can't": ("can", "not"), "cannot": ("can", "not"), "won't": ("will", "not")}
 

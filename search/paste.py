@@ -98,6 +98,9 @@ def _focus(lines: list[Line], weight: Floats, known: Floats, rarity: Floats) -> 
     """By severity and rarity; a known fault before an unknown one; cause before consequence."""
     focus: Floats = weight * rarity / (rarity + 1) * (1 - 0.4 * known.max(initial=0))
     focus = np.maximum(focus, known * (0.85 + 0.15 * weight))
+    stamped = np.array([bool(HEADER.match(line.text)) for line in lines], bool)
+    if 3 * stamped.sum() > 2 * len(lines):  # in a daemon's log, the rest is some child's output
+        focus *= np.where(stamped, 1, 0.8)
     position = np.array([line.position for line in lines])
     earlier = np.sort(position[focus > 0.5]).searchsorted(position)
     focus *= 0.85 + 0.15 / (1 + earlier)
