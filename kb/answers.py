@@ -17,6 +17,7 @@ from kb.turns import Turn
 WEIGHTS = Path(__file__).with_name("answer_weights.json")  # fitted by bench/answers.py
 LONGEST = 3000  # characters; beyond it, length is a pasted log rather than an explanation
 BRIEF = 400  # characters of prose; a longer reply does more than one thing
+OPENING = 100  # characters within which an automatic reply says what it is
 
 
 class Features(NamedTuple):
@@ -90,7 +91,9 @@ def offers(turns: Sequence[Turn], said: Feedback) -> Iterator[tuple[int, Feature
 
 
 def helps(offer: Features, words: str) -> bool:
-    """False for a reply that only asks for more, has the same trouble, or says thanks."""
+    """False for a reply that only asks for more, has the same trouble, is away or says thanks."""
+    if cues.ABSENCE.search(words, 0, OPENING) and not (offer.advice or offer.code):
+        return False
     if offer.advice or len(words) > BRIEF:
         return True
     if offer.same_here:

@@ -106,7 +106,9 @@ DEED = phrases(
     r"|used|created|decided|copied|had to|needed to)"
 )
 DOUBT = phrases(r"\?|errors?|fail\w*|help me|please|but|however|still|unfortunately")
-THANKS = phrases(r"thanks?(?! (?:you )?in advance)|thx|thanx|awesome|perfect|excellent|brilliant")
+THANKS = phrases(
+    r"thanks?(?! (?:you )?(?:in advance|for any))|thx|thanx|awesome|perfect|excellent|brilliant"
+)
 
 REQUEST = phrases(
     r"(?:(?:can|could|would|will) you (?:please |also |perhaps |possibly )*+|please )"
@@ -125,6 +127,11 @@ SAME_HERE = phrases(
     r"did (?:you|anyone) (?:ever )?(?:find|solve|figure|resolve|get (?:this|it|a))",
     r"(?:does|can|could|has) (?:any|some)(?:one|body)|please help|\. how (?:do|can) (?:i|we)",
     r"thanks? (?:you )?in advance",
+)
+ABSENCE = phrases(
+    r"(?:i am|im|i will be|ill be) (?:currently )?"
+    r"(?:out of (?:the |my )?office|away from (?:the |my )?office|on (?:\w+ )?(?:leave|vacation))",
+    r"this is an automat(?:ic|ed) (?:reply|response)",
 )
 ADVICE = phrases(
     r"you (?:\w+ly |may |might |will |just |also )*+(?:can|could|should|need|must|want to|have to)",

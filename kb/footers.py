@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from kb.quotes import Span
 
 LIST_FOOTER = (
-    r"(?:_{20,}+\s{1,4}+.{0,80}mailing list(?: ?$|.*/listinfo.*+)"
+    r"(?:_{20,}+\s{1,4}+.{0,80}mailing list(?: ?$| -- .*+|.*/listinfo.*+)"
     r"|\S{1,60}+ mailing list ?(?=\n\S*+@))"
     r"(?:\n\n?.{0,80}(?:/listinfo|/archive|[Uu]nsubscribe|archives can be).*+"
     r"|\n[\w.+-]++(?:@| at )[\w.-]++(?:<mailto:.*+)? ?$){0,12}+"
@@ -28,8 +28,12 @@ LEGAL_NOTICE = (
     r"(?=(?s:.){0,400}?\b(?:intended|recipient|addressee))"
     r".*+(?:\n[^\n\d]++$){0,14}+"
 )
-DEVICE = r"Sent from my .{1,30}$|-----BEGIN PGP SIGNATURE-----(?:\n.{0,76}$){1,24}?\n-----END.*+"
-FOOTER = "|".join((LIST_FOOTER, GROUP_FOOTER, ATTACHMENT_STUB, LEGAL_NOTICE, DEVICE))
+DEVICE = r"(?:Sent from (?:my|Mail|Outlook)|Get Outlook for)\b[^<\n]{0,30}+(?:<http.*+)?$"
+PGP = (
+    r"-----BEGIN PGP SIGNED MESSAGE-----(?:\nHash: .*+)?"
+    r"|-----BEGIN PGP SIGNATURE-----(?:\n.{0,76}$){1,24}?\n-----END.*+"
+)
+FOOTER = "|".join((LIST_FOOTER, GROUP_FOOTER, ATTACHMENT_STUB, LEGAL_NOTICE, DEVICE, PGP))
 
 FAREWELL = (
     r"(?:(?:With )?(?:[Bb]est|[Kk]ind|Warm|Many|All the)(?: best| [Rr]egards| wishes| thanks)?"
@@ -37,7 +41,7 @@ FAREWELL = (
     r"[ ,.!]*+$"
 )
 OPENING = re.compile(
-    r"\n[ \t]{0,8}+(?=[-_=*\[ABCDHKMNRSTWYbckrt]|\S++ mailing list)"
+    r"\n[ \t]{0,8}+(?=[-_=*\[ABCDGHKMNRSTWYbckrt]|\S++ mailing list)"
     rf"(?:(?P<footer>{FOOTER})|(?P<dashes>--[ \xa0]?$)|(?P<farewell>{FAREWELL})|[-_=*]{{8,}}+ *+$)",
     re.MULTILINE,
 )

@@ -21,6 +21,7 @@ NOT_NAME = re.compile(
 )
 NAME_WORD = re.compile(r"\w\w++")
 SENDER_LINE = re.compile(rf"{quotes.FROM}(?:.*On Behalf Of)?(.*)")
+DIGEST = re.compile(r"Today's Topics:")  # a day's mail in one, which is nobody's turn
 DATE = re.compile(r".*\d", re.DOTALL)
 
 
@@ -74,7 +75,7 @@ def unfold(reply: Turn, depth: int) -> list[Turn]:
     found = []
     for _ in range(depth):
         quote = "\n".join(zone.text for zone in reply.zones if zone.kind == "quote")
-        if not quote:
+        if not quote or DIGEST.search(quote):
             break
         attribution, text = quotes.peel(quote)
         reply = turn(reply.post, attributed_name(attribution), zones.split(text), quoted=True)

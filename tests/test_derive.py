@@ -186,3 +186,21 @@ def test_the_exported_record_follows_the_contract():
         CHMOD,
         "That worked.",
     ]
+
+
+def test_an_absence_notice_is_no_answer():
+    away = "I am out of the office until 10 March, with limited access to my mail."
+    assert thread(("Bob", away)).status == "unanswered"
+    assert picked(thread(("Bob", f"I am on vacation, so briefly. {CHMOD}"))) == ["p1"]
+
+
+def test_thanks_for_help_to_come_confirm_nothing():
+    more = "With one machine in the pool, everything seems to work. What differs with two?"
+    assert thread(("Ann", f"{more}\n\nThanks for any clues!")).status == "unanswered"
+
+
+def test_a_quoted_digest_is_no_answer():
+    digest = f"Send submissions to the list.\n\nToday's Topics:\n\n1. Held\n\n{CHMOD}"
+    text = f"Thanks, I am glad to help with the manual.\n\n{quote('Pool', digest)}"
+    derived = derive([post(0, "Ann", text, parent=9), post(1, "Bob", UPGRADE)])
+    assert [(answer.post, answer.quoted) for answer in derived.answers] == [("p1", False)]

@@ -156,7 +156,18 @@ def test_the_unmarked_end_of_a_wrapped_line_stays_in_its_quote():
     assert split(quote) == [("quote", quote)]
 
 
-@pytest.mark.parametrize("footer", [FOOTER, STUB, NOTICE, "Sent from my phone"])
+@pytest.mark.parametrize(
+    "footer",
+    [
+        FOOTER,
+        STUB,
+        NOTICE,
+        f"{'_' * 47}\nPool mailing list -- pool@example.org\nTo unsubscribe send an email to us",
+        "Sent from my phone",
+        "Get Outlook for iOS<https://example.org/app>",
+        "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA1",
+    ],
+)
 def test_a_footer_ends_before_a_log_attached_below_it(footer):
     assert split(f"It fails.\n{footer}\n{LOG}") == [
         ("prose", "It fails."),
