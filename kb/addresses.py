@@ -8,10 +8,11 @@ import re
 HIDDEN = "@…"
 LONGEST_NAME = 64
 
-HOST = r"(?:[\w-]{1,63}+\.){1,8}[^\W\d_]{2,24}+(?![\w-])"
+HOST = r"(?:[\w-]{1,63}+\.){1,8}[^\W\d_]{2,24}+(?!_?[^\W_])"
 # A Message-ID's host needs no dot.
-PLAIN = re.compile(rf"@(?:{HOST}|[\w.\[\]-]{{1,255}}+(?=>))")
-ESCAPED = re.compile(rf"%40{HOST}")
+PLAIN = re.compile(rf"@(?:(?:\n[> ]{{0,20}}+)?{HOST}|[\w.\[\]-]{{1,255}}+(?=>))")
+# In a link, in a link that a mail filter has wrapped, and in HTML's source.
+ESCAPED = re.compile(rf"(?:%(?:25)?40|\*40(?!\d)|&#0?64;){HOST}")
 # "user at host.org" is Pipermail's. R's lists say "using", or scramble the letters.
 SCRAMBLED = r"(?:@end\|ng \|rom|@ending from) (?:[\w@|.-]| at (?=[\w@|.-])){1,255}+"
 BRACKETED = r"[\[({]\s?(?i:at)\s?[\])}] ?"
@@ -39,8 +40,8 @@ ENGLISH = re.compile(
     re.IGNORECASE,
 )
 MAIL_DOMAIN = re.compile(
-    r"(?!www\.).*\.(?:(?:com|org|net|edu|gov)(?-i:[A-Z]\w*|https?)?|mil|int|info|biz|name|dev|app"
-    r"|xyz|pro|tech|email|cloud|coop|aero|[a-z]{2}(?<!py|sh|so|md|gz|rd))",
+    r"(?!www\.).*\.(?:(?:com|org|net|edu|gov)(?-i:[A-Z]\w*)?|mil|int|info|biz|name|dev|app"
+    r"|xyz|pro|tech|email|cloud|coop|aero|[a-z]{2}(?<!py|sh|so|md|gz|rd))(?:https?)?",
     re.IGNORECASE,
 )
 
@@ -56,7 +57,9 @@ def hide(sign: re.Match[str]) -> str:
     text, start = sign.string, sign.start()
     before = text[max(0, start - LONGEST_NAME) : start][::-1]
     name = found[1][::-1] if (found := NAME.match(before)) else ""
-    if not (name or before.startswith(("@", '"'))) or MACHINE.fullmatch(name.rpartition("=")[2]):
+    if not (name or before.startswith(("@", '"', "'"))) or MACHINE.fullmatch(
+        name.rpartition("=")[2]
+    ):
         return sign[0]
     if sign.lastgroup == "host" and not is_address(name, sign):
         return sign[0]

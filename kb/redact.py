@@ -38,7 +38,8 @@ NAME = r"[A-Za-z][\w-]{0,62}+(?:\.[\w-]{1,63}+){0,8}+"
 VALUE = r"\"? {0,9}+(?:==?|=\?=|:| is) {0,9}+[\"']?"
 # Where a name shows itself to be a user's or a host's. It is then replaced wherever it stands.
 USER = re.compile(
-    r"(?:/home\d?/|/[Uu]sers?/|/u/|/staging/|\\(?:Users|Documents and Settings)\\|(?<![\w~])~"
+    r"(?:/(?:homes?|[Uu]sers?|u|staging|scratch)\d?/(?:\w/)?+"  # large sites sort by initial
+    r"|\\(?i:users|documents and settings)\\|(?<![\w~])~"
     r"|\b(?:by|as|for|of|to|from) (?:user|owner) [\"']?|\b(?:[Uu]ser|[Oo]wner|user_priv as) [\"']"
     rf"|\b(?:(?:Os|Remote|AcctGroup)?(?:User|Owner)|user(?:name)?|owner|USER|LOGNAME){VALUE}"
     r"|\bTotal for |\buid=\d++\("
@@ -49,7 +50,7 @@ USER = re.compile(
 HOST = re.compile(
     r"(?:\w@|\b(?:[Hh]ost|[Mm]achine|[Nn]ode|[Dd]omain) [\"']|-- (?:Schedd|Submitter): "
     rf"|(?:\b[Mm]achine|\b[Hh]ost(?:name)?|_HOST|HOSTNAME|Domain|_DOMAIN){VALUE}|alias="
-    r"|\b(?:host|machine|node|on|to|from) (?=[a-z][a-z-]{1,40}+\d[\w-]*+(?![./]\w))"
+    r"|\b(?:host|machine|node|point|on|to|from) (?=[a-z][a-z-]{1,40}+\d[\w-]*+(?![./]\w))"
     r"|\b(?!file)\w{2,9}://|^[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d (?=\S++ \S+:))"
     rf"(?P<name>{NAME})(?![@\w])",
     re.MULTILINE,
@@ -67,7 +68,7 @@ PART = re.compile(r"[^\W_]{3,}+")
 NAMELESS = re.compile(
     rf"{MACHINE.pattern}|localhost|family|child|parent|matchsession|password|{SECRET}|query|all"
     r"|undefined|unknown|true|false|the|a|an|not|no|is|log|job|jobs|priv|submit|execute|user|users"
-    r"|public|x86_64|ipv[46]|utf-?8|sha\d++|win\d++|x509\w*+|v\d++|x++|(?:my|target)\..*",
+    r"|dir_\d++|public|x86_64|ipv[46]|utf-?8|sha\d++|win\d++|x509\w*+|v\d++|x++|(?:my|target)\..*",
     re.IGNORECASE,
 )
 

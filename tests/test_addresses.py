@@ -34,6 +34,13 @@ hosts = st.from_regex(r"([a-z][a-z0-9-]{1,8}\.){1,3}(org|edu|de)", fullmatch=Tru
         ("anné@exämple.org", "anné@…"),
         ("notify_user = ann@example.org", "notify_user = ann@…"),
         ("slotmachine@example.org", "slotmachine@…"),
+        ("_ann@example.org_ or _ann at example.de_", "_ann@…_ or _ann@…_"),
+        ("ann@example.org--she knows", "ann@…--she knows"),
+        ("> write to ann@\n> example.org", "> write to ann@…"),
+        ("ann at example.sehttp://www.example.se", "ann@…://www.example.se"),
+        ("https://example.org/?u=ann%2540example.org", "https://example.org/?u=ann@…"),
+        ("https://example.org/__?to=ann*40example.org__;", "https://example.org/__?to=ann@…__;"),
+        ("ann&#64;example.org", "ann@…"),
     ],
 )
 def test_an_address_is_masked_in_any_spelling(text, masked):
@@ -54,6 +61,7 @@ def test_an_address_is_masked_in_any_spelling(text, masked):
         "It stops at line 12 at os_proc.cpp, or at setup.py",
         "Build it using install.libs.R or using devtools.io",
         "START @=end and @property",
+        "It stops at os.do_exec, or breaks at job.is_done",
     ],
 )
 def test_slots_daemons_and_sentences_are_left_alone(text):
@@ -100,6 +108,12 @@ def test_masking_twice_changes_nothing(parts):
             r"C:\Users\ann\job.bat was removed by user ann",
             r"C:\Users\USER1\job.bat was removed by user USER1",
         ),
+        (
+            "/afs/x/user/a/ann/in /global/homes/b/bob",
+            "/afs/x/user/a/USER1/in /global/homes/b/USER2",
+        ),
+        ("/scratch/ann/in /nfs/users2/bob/out", "/scratch/USER1/in /nfs/users2/USER2/out"),
+        ("failure at access point ap40 while", "failure at access point HOST1 while"),
         ("12.0   ann   1/5 10:00 Held", "12.0   USER1   1/5 10:00 Held"),
         ('Owner = "ann"\nCONDOR_HOST = boss', 'Owner = "USER1"\nCONDOR_HOST = HOST1'),
         ("[ann@login2 jobs]$ ls ann_out", "[USER1@HOST1 jobs]$ ls USER1_out"),
@@ -123,6 +137,7 @@ def test_redaction_gives_each_private_name_one_stand_in(text, redacted):
         "01/05/15 10:00:01 $CondorVersion: 23.9.6 $ (12.000.000) Code 12 Subcode 2",
         "AUTHENTICATE:1004:Failed to authenticate using TOKEN|SECMAN:2007:Failed",
         "SEC_PASSWORD_FILE = /etc/condor/pool_password and condor_config.local",
+        "/scratch/condor/execute and /scratch/dir_1234",
         "TARGET.FileSystemDomain == MY.FileSystemDomain",
         "Failed to connect to <127.0.0.1:9618> as user nobody, unauthenticated@unmapped",
         "FileLock::obtain(1) failed on reads.fq at line 5 in file os_proc.cpp",

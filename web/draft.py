@@ -1,6 +1,7 @@
 """A post to the list, for a paste that nothing here explains."""
 
 from collections.abc import Sequence
+from textwrap import shorten
 
 from kb.addresses import HIDDEN
 from kb.lines import body
@@ -21,9 +22,10 @@ def draft(text: str, rows: Sequence[Row | int], version: str | None) -> str:
     # Redacted with the rest of the paste, which may be what shows a word to be someone's name.
     parts = (body(headline), "\n".join(row.text for row in chosen), context)
     subject, log, _ = map(str.strip, redact(f"\n{DIVIDER}\n".join(parts)).split(DIVIDER))
+    subject = shorten(subject, SUBJECT_LENGTH, placeholder="")
     return "\n".join(
         [
-            f"Subject: {subject[:SUBJECT_LENGTH].strip() or '[The fault, in a few words]'}",
+            f"Subject: {subject or '[The fault, in a few words]'}",
             "",
             "Hello,",
             "",
