@@ -13,7 +13,7 @@ LOOSE_ACCENTS = re.compile(r".[\u0300-\u036f]{1,8}")
 
 def decode(data: bytes, charset: str | None = None) -> str:
     """Text with \\n line ends. Labels lie and valid UTF-8 is no accident, so it comes first."""
-    label = (charset or "").lower()
+    label = (charset or "").lower().replace("gb2312", "gb18030")  # mailers mean the superset
     try:
         text = data.decode(label if label.startswith("iso-2022") else "utf-8-sig")
     except (UnicodeError, LookupError):

@@ -29,6 +29,7 @@ def read(body="It fails.", **fields):
         ("“café”", "cp1252", "x-unknown"),
         ("“café”", "utf-16", None),
         ("ошибка", "koi8-r", "koi8-r"),
+        ("王镕", "gbk", "GB2312"),
         ("エラー", "iso-2022-jp", "ISO-2022-JP"),
         ("plain", "ascii", "utf-16"),
         ("plain", "ascii", "base64"),
@@ -237,3 +238,20 @@ def test_any_mail_with_a_header_gives_text_that_can_be_stored(pieces):
 @pytest.mark.parametrize("charset", ["unicode_escape", "utf-7", "punycode", "a\0b", "idna"])
 def test_pythons_own_codecs_are_no_charsets(charset):
     assert decode(b"\\ud800 +2AA- \xe9", charset) == "\\ud800 +2AA- é"
+
+
+def test_a_google_group_is_no_part_of_the_senders_name():
+    assert headers.sender("\"'Ann Lee' via Pool Users\" <pool@example.org>")[0] == "Ann Lee"
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ('See <a href="https://example.org/a">this</a>.', "See this <https://example.org/a>."),
+        ('<a href="https://example.org/a">example.org/a</a>', "example.org/a"),
+        ('<a href="https://example.org/list">ann at example.org</a>', "ann at example.org"),
+        ('<a href="log.txt">log</a><a href="https://example.org"><img></a>', "log"),
+    ],
+)
+def test_a_link_keeps_its_target_unless_its_words_show_an_address(html, text):
+    assert html_to_text(html) == text
