@@ -2,34 +2,27 @@
 
 import re
 
-from kb.identity import LEAD
+from kb.identity import LEAD, RENAMED_LISTS, canonical_list
 
-RENAMED = {"condor-users": "htcondor-users", "condor-devel": "htcondor-devel"}
 TAG = re.compile(r"\[([a-z][\w.+-]{1,39})\]", re.IGNORECASE)
 NAME_PART = re.compile(r"[\w.+-]+")
 OTHER_TAGS = frozenset({"ext", "extern", "external", "patch", "solved", "spam"})
-
-
-def canonical(name: str) -> str:
-    """One spelling for a list, however it is written and whatever it was once called."""
-    name = name.strip().lower()
-    return RENAMED.get(name, name)
 
 
 def identify(list_id: str) -> str:
     """The id in "Any words <name.example.org>". A list's address, or its name, will do too."""
     whole = "-".join(NAME_PART.findall(list_id.rpartition("<")[2].replace("@", ".").lower()))[:255]
     # HTCondor's lists have changed hosts; any other name at two hosts is two lists.
-    return from_id(whole) if from_id(whole) in RENAMED.values() else whole
+    return from_id(whole) if from_id(whole) in RENAMED_LISTS.values() else whole
 
 
 def from_id(list_id: str) -> str:
     """The name that leads what `identify` gives."""
-    return canonical(list_id.partition(".")[0])
+    return canonical_list(list_id.partition(".")[0])
 
 
 def from_subject(subject: str) -> str:
     """The list whose tag leads a subject, or nothing."""
     lead = LEAD.match(subject)
-    tags = map(canonical, TAG.findall(lead[0] if lead else ""))
+    tags = map(canonical_list, TAG.findall(lead[0] if lead else ""))
     return next((tag for tag in tags if tag not in OTHER_TAGS), "")

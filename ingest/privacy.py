@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ingest import headers, lists
 from kb.errors import KbError
+from kb.identity import canonical_list
 from kb.text import decode
 
 CLIENT_HEADERS = frozenset({b"x-gmail-labels", b"x-gm-thrid", b"x-mozilla-status"})
@@ -40,7 +41,7 @@ def marks(fields: dict[bytes, bytes], wanted: str) -> Marks:
     tag = lists.from_subject(headers.words(decode(fields.get(b"subject", b""))))
     sent_to = None
     if named := b",".join(fields[name] for name in (b"to", b"cc") if name in fields):
-        recipients = set(map(lists.canonical, LOCAL_PART.findall(decode(named))))
+        recipients = set(map(canonical_list, LOCAL_PART.findall(decode(named))))
         sent_to = next((name for name in (lists.from_id(wanted), tag) if name in recipients), "")
     relayed = not RELAY_HEADERS.isdisjoint(fields) or LIST_SENDER.search(fields.get(b"sender", b""))
     return Marks(

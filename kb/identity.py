@@ -1,4 +1,4 @@
-"""When two copies are the same message, and the opaque id that names it."""
+"""When two subjects, lists or messages are the same, and the opaque id that names a message."""
 
 import re
 from base64 import b32encode
@@ -7,6 +7,7 @@ from hashlib import blake2b
 from kb.records import Message
 
 MADE_UP_DOMAIN = "condor-kb.invalid"
+RENAMED_LISTS = {"condor-users": "htcondor-users", "condor-devel": "htcondor-devel"}
 
 REPLY_WORD = (
     r"(?:re|aw|sv|vs|antw|antwort|odp|rif|res|ref|r|答复|回复)\s*(?:\[\d+\]|\^\d+)?\s*[:：]"
@@ -25,6 +26,12 @@ def bare_subject(subject: str) -> str:
 
 def has_reply_prefix(subject: str) -> bool:
     return REPLY_LEAD.match(subject) is not None
+
+
+def canonical_list(name: str) -> str:
+    """One spelling for a list, however it is written and whatever it was once called."""
+    name = name.strip().lower()
+    return RENAMED_LISTS.get(name, name)
 
 
 def digest(*parts: str) -> str:

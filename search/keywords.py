@@ -9,6 +9,7 @@ from whoosh import qparser
 from whoosh import query as tree
 
 from kb.errors import BadRequest
+from kb.identity import canonical_list
 from kb.records import Status
 from search import query as q
 from search.terms import WORD, term, terms
@@ -76,7 +77,10 @@ def _translate(node: Any) -> q.Query | None:
         if node.fieldname.lower() != "date":
             raise BadRequest("only date: takes a range, as in date:[2014 TO 2016] or date:>2019")
         start = _dates(node.start)[bool(node.startexcl)] if node.start else q.UNDATED + 1
-        return q.Period(start, _dates(node.end)[not node.endexcl] if node.end else None)
+        end = _dates(node.end)[not node.endexcl] if node.end else None
+        if end is not None and end <= start:
+            raise BadRequest("the dates are in the wrong order; write the earlier one first")
+        return q.Period(start, end)
     parts = tuple(part for child in node.children() if (part := _translate(child)))
     if not parts:
         return None
@@ -95,6 +99,8 @@ def _leaf(name: str, value: str) -> q.Query | None:
         return q.Period(*_dates(value))
     if name == "status" and value.lower() not in get_args(Status):
         raise BadRequest(f"status: is one of {', '.join(get_args(Status))}, not {value}")
+    if name == "list":
+        return q.Tag("list", canonical_list(value))
     if name in TAG_FIELDS:
         return q.Tag(TAG_FIELDS[name], value.lower().removesuffix(".x").removesuffix(".*"))
     if name not in TEXT_FIELDS:

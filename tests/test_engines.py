@@ -26,6 +26,7 @@ from kb.errors import BadRequest, NotFound, Unavailable
 from kb.identity import post_id
 from search import index
 from search.engine import open_engine
+from search.keywords import parse
 from search.profile import PROFILE
 from search.query import Either, Every, Period, Phrase, Prefix, Tag, Terms
 from search.searcher import Searcher
@@ -152,6 +153,7 @@ def test_keywords_find_exactly_their_threads(full, query, threads):
         ("colour:blue", "no field colour:"),
         ("status:done", "solved, answered, unanswered"),
         ("date:March", "write 2015, 2015-03"),
+        ("date:[2016 TO 2014]", "wrong order"),
         ("subject:[a TO b]", "only date: takes a range"),
         ("?!", "no words"),
     ],
@@ -159,6 +161,10 @@ def test_keywords_find_exactly_their_threads(full, query, threads):
 def test_a_slip_in_keywords_is_explained(full, query, advice):
     with pytest.raises(BadRequest, match=advice):
         full.keywords(query)
+
+
+def test_a_list_is_found_by_its_old_name():
+    assert parse("list:Condor-users")[0] == parse("list:htcondor-users")[0]
 
 
 def test_a_keyword_in_a_reply_is_shown_in_the_excerpt(full):
