@@ -127,7 +127,7 @@ def errors(reply: Reply, screen: Screen, most: int) -> Iterator[Row]:
     for error, match in shown:
         count = f"{error.count:,}x".rjust(6) + " "
         yield from screen.labelled(count, message(error.line))
-        if match and match.id != reply.fix and most > 1:
+        if match and match.id != reply.fix and (most > 1 or (error, match) in news):
             yield entry(match, " " * len(count), screen)
 
 

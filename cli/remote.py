@@ -20,7 +20,7 @@ FAULTS: dict[int, type[KbError]] = {400: BadRequest, 404: NotFound, 413: TooLarg
 LONGEST_COMPLAINT = 300  # characters
 
 
-class Failure(msgspec.Struct):
+class Failure(msgspec.Struct):  # not web.wire's, which would import Flask
     error: str
 
 

@@ -96,6 +96,12 @@ def test_distinct_errors_have_counts_and_their_own_matches():
     ]
 
 
+def test_a_second_fault_keeps_its_match_on_a_small_screen():
+    errors = (Error("Odd", "", 2, (result(),)), Error("Disk full", "", 1, (result("d"),)))
+    shown = lines(result(text="Do this.\n" * 30), errors=errors, screen=Screen(80, 22))
+    assert (len(shown), shown[-1]) == (22, "       d  About d (strong, solved)")
+
+
 def test_another_fault_comes_before_other_wordings_of_the_first():
     echoes = [Error(f"Wording {n}", "", 1, (result(),)) for n in range(8)]
     shown = lines(result(), errors=[*echoes, Error("Disk full", "", 2, (result("d"),))])
