@@ -14,6 +14,9 @@ CLIENT_HEADERS = frozenset({b"x-gmail-labels", b"x-gm-thrid", b"x-mozilla-status
 DELIVERY_HEADERS = frozenset({b"received", b"delivered-to"})
 RELAY_HEADERS = frozenset({b"list-post", b"mailing-list", b"x-mailing-list", b"x-beenthere"})
 LIST_SENDER = re.compile(rb"\bowner-|-(?:owner|bounces|admin)@")
+# Mailman's notices to one subscriber have the List-Id, and hold a password or a confirmation key.
+NOTICE_HEADER = b"x-list-administrivia"
+NOTICE_SENDER = re.compile(rb"-(?:request|confirm(?:\+\w++)?)@")
 LOCAL_PART = re.compile(r"(?<![\w.+-])([\w.+-]++)(?:@| at )")
 MOST_SHOWN = 20
 
@@ -28,16 +31,22 @@ class Marks(Struct, frozen=True, array_like=True):
     kept: bool = False  # by a person's mail program
 
     def is_of(self, list_id: str) -> bool:
-        """A private reply keeps the tag, so it counts only where recipients were left out."""
+        """A private reply keeps the tag, so it counts only where an archive left out recipients."""
         if self.list_id:
             return self.list_id == list_id
-        return lists.from_id(list_id) == (self.tag if self.sent_to is None else self.sent_to)
+        by_tag = self.sent_to is None and not self.delivered
+        return lists.from_id(list_id) == (self.tag if by_tag else self.sent_to)
 
 
 Tally = Counter[Marks]
 
 
 def marks(fields: dict[bytes, bytes], wanted: str) -> Marks:
+    kept = not CLIENT_HEADERS.isdisjoint(fields)
+    if b"list-id" in fields and (
+        NOTICE_HEADER in fields or NOTICE_SENDER.search(fields.get(b"from", b""))
+    ):
+        return Marks(sent_to="", delivered=True, kept=kept)
     tag = lists.from_subject(headers.words(decode(fields.get(b"subject", b""))))
     sent_to = None
     if named := b",".join(fields[name] for name in (b"to", b"cc") if name in fields):
@@ -49,7 +58,7 @@ def marks(fields: dict[bytes, bytes], wanted: str) -> Marks:
         tag,
         sent_to,
         delivered=not DELIVERY_HEADERS.isdisjoint(fields) and not relayed,
-        kept=not CLIENT_HEADERS.isdisjoint(fields),
+        kept=kept,
     )
 
 

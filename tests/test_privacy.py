@@ -56,6 +56,20 @@ def test_private_mail_astray_in_an_archive_is_left_out(tmp_path, kb):
     assert set(held(kb)) == {"a", "b", "c", "older"}
 
 
+@pytest.mark.parametrize("name", ["", "htcondor-users"])
+@pytest.mark.parametrize(
+    "private",
+    [
+        mail("welcome", "Your password is: sesame", X_List_Administrivia="yes", **USERS),
+        mail("confirm", From="htcondor-users-confirm+0a1b@example.org", **USERS),
+        mail("blind", Subject="Re: [HTCondor-users] a", Received="by mx.example.org"),
+    ],
+)
+def test_the_lists_notices_and_blind_copies_are_left_out(tmp_path, kb, private, name):
+    assert take(kb, *as_mbox(tmp_path, [*POSTS, private]), list_name=name).left_out == 1
+    assert set(held(kb)) == {"a", "b", "c"}
+
+
 def test_personal_mail_beside_a_web_archives_text_is_left_out(tmp_path, kb):
     save(tmp_path / "saved/2015-January.txt", box(mail("a"), mail("b")))
     save(tmp_path / "saved/letter.eml", DELIVERED)
