@@ -32,6 +32,7 @@ PROMPT = re.compile(
 STRAY_WRAP = re.compile(r"(?<=[^\n]{64})\n[a-z/(][^\s]{0,40}+(?: [^\s]{1,20}+){0,2} ?")
 
 WROTE = r"wrote|writes|a .{1,2}crit|schrieb|escribi.{1,2}|ha scritto|schreef|escreveu|skrev|napisa"
+CHINESE_WROTE = "写道："
 WHEN = r"(?:On|Le|Am|El|Il|Op|Em|Den|At|\W) .{0,24}\d"
 ATTRIBUTION = re.compile(
     rf"(?:{WHEN}.*\n(?!{WHEN}))?"  # a long one is wrapped
@@ -39,7 +40,7 @@ ATTRIBUTION = re.compile(
     r"|(?:Quoting|Selon|Zitat von|Citando) .*:"
     r"|.*<[^<>\n]*(?:@| at | using )[^<>\n]*>.{0,20}:"
     r"|\d{4}[/-]\d\d?[/-]\d\d? .*<.*>"
-    r"|.*\bwrote(?: on .*\d.*)?"
+    rf"|.*\bwrote(?: on .*\d.*)?|.*{CHINESE_WROTE}"
     rf"|{WHEN}.*\d:\d\d.*:)[ \t]*\Z"
 )
 LONGEST_ATTRIBUTION = 240
@@ -66,7 +67,7 @@ INTRODUCTION = re.compile(
     rf"\n[ \t]*+(?:{FROM}.*+(?:\n.++){{0,8}}?\n\*?Subject:|_{{20,}}+(?=\n{FROM})"
     rf"|{FROM}|{SENT}|{TO}|-{{2,}}+ ?(?:Original|Forwarded)"
     rf"|{WHEN}.{{0,40}}\d:\d\d|(?:Quoting|Selon) (?=.*:$)"
-    r"|(?=.{0,60}+(?<= wrote)$)"
+    rf"|(?=.{{0,60}}+(?<= wrote)$)|(?=.{{0,200}}+(?<={CHINESE_WROTE})$)"
     r"|[^<\n]{0,80}+<(?=[^<>\n]{0,64}(?:@| at )[^<>\n]{1,80}+> ?$)"
     rf"|(?=.{{0,200}}+(?:(?<=:)|(?<=: ))$).*?(?:\b(?:{WROTE})\b|>)).*+",
     re.MULTILINE,
@@ -109,7 +110,7 @@ def attribution_start(lines: str, low: int, quote: int) -> int | None:
     low = max(low, quote - LONGEST_ATTRIBUTION)
     above = lines[low:quote].rstrip()
     last = above.rfind("\n")
-    if last < 0 or not (above.endswith((":", ">")) or "wrote" in above[last:]):
+    if last < 0 or not (above.endswith((":", ">", CHINESE_WROTE)) or "wrote" in above[last:]):
         return None
     for start in (above.rfind("\n", 0, last), last):
         if start >= 0 and ATTRIBUTION.match(above, start + 1):

@@ -25,6 +25,7 @@ OPENING, SHORTEST_OPENING = 400, 60
 CLAUSE_ENDS = str.maketrans(dict.fromkeys(".,:;?!", "\n") | {"\n": " "})
 SEPARATORS = str.maketrans(dict.fromkeys("<>()[]\"',;", " "))
 FOOTER = re.compile(rf"^[ \t]*+(?:{footers.FOOTER})", re.MULTILINE)
+INITIALS = re.compile(r"^ {0,8}+\w{1,12}+>", re.MULTILINE)  # as in "  Ann> it fails"
 HOST = re.compile(r"(?:@| at )[\w.-]++")  # archives hide it, each in its own way
 
 
@@ -154,7 +155,7 @@ def coverage(lines: list[str], traces: Set[int]) -> list[int]:
 
 def uncopied(zone: Zone, traces: Set[int]) -> str:
     """Without lines that were copied with nothing to mark them as a quote."""
-    keys = lines_of(zone.text)
+    keys = lines_of(INITIALS.sub("", zone.text))
     lines = zip(zone.text.split("\n"), keys, coverage(keys, traces), strict=True)
     return "\n".join(
         PLACEHOLDER if count >= COPIED or count == len(key) >= TELLING else line

@@ -53,6 +53,10 @@ REPLIES = [
     reply("outlook", f"Own words.\n\n{OUTLOOK}{BODY}", None, 15),
     reply("linked", f"Own words. See <gone77@example.org>, or look at {PAGE}.", "gone77", 16),
     reply("pasted", f"Bob said\n\n{SECRET}\n\nOwn words.", "gone77", 17),
+    reply("initials", indent(BODY, "  BW> ") + "\n\nOwn words.", "gone77", 17),
+    reply(
+        "chinese", f"Own words.\n\nBob Wombat 于2015年1月5日周一写道：\n> {SECRET}", "gone77", 17
+    ),
     reply("digest", f"Own words.\n\n{quoted(BODY, 50)}", None, 18, Subject="Something else"),
 ]
 
