@@ -19,7 +19,7 @@ from kb.threads import is_specific, topic
 
 LONG_WORD = re.compile(r"([A-Za-z]{4,})")
 RARE = 3  # threads; such words are names, paths and slips, which differ from list to list
-HEAPS = 0.7  # by Heaps' law, vocabulary grows as about this power of the text
+HEAPS = 0.7  # a rare word's spellings grow as this power of the copies, after Heaps' law
 ENDING = "\0"  # marks where a copy gives a rare word its own ending
 
 

@@ -20,7 +20,7 @@ from kb.workers import in_parallel
 from kb.writer import Writer
 
 BATCH_BYTES = 2**21
-COMMIT_SECONDS = 3
+COMMIT_SECONDS = 10  # in a store of a million messages, each commit takes half a second
 WHOLE_FILE = ""  # as a position
 UNKNOWN = "unknown format: not mail, an archive's message page or a copied post"
 
