@@ -45,7 +45,7 @@ def _decode_run(run: re.Match[str]) -> str:
 NAME_THEN_ADDRESS = re.compile(r"(?P<name>.*)<(?P<address>[^<>]*+)>[^<>]*+")
 ADDRESS_THEN_NAME = re.compile(r"(?P<address>[^()]*+)\((?P<name>.*)\)")  # Pipermail's form
 # Added by lists that send under their own address. Google Groups puts the name in quotes.
-LIST_SUFFIX = re.compile(r" via [\w.-]+$|(?<=') via .+")
+LIST_SUFFIX = re.compile(r"(?:---)? via [\w.-]+$|(?<=') via .+")
 DOMAIN = re.compile(r"(?<=.)(?:@| at ).*")
 
 

@@ -30,13 +30,15 @@ COMPLAINT = (
 SHELL = r"[$%>] |>>> |\[?[\w.-]++@[\w.-]++[: ][^\n$#]{0,60}+[$#](?: |$)|[A-Z]:\\[^\n>]{0,80}+>"
 COMMAND = r"[a-z./][\w./-]*+ --?[a-zA-Z]|condor_\w++(?: [\d.]++)?[ \t]*+$|[\w.]++ <- "
 CODE = r".*+(?<=[;{}])(?<![a-z ]{12};)"
+MARKDOWN = r"```[^`\n]*+(?:\n(?![ \t]*+```).*+)*+\n[ \t]*+```[ \t]*+$|`[^`\n]++`[ \t]*+$"
 # Mailers wrap logs anywhere, so one goes on to the end of its paragraph, or until a person speaks.
 SPEECH = (
     r"(?:I|We|My|Here|This|That|These|Any\w*+|Thanks?|However|But|but|So|And|Does|Is|What|How"
     r"|Then|then|which|When|If|It|You|Please|Now)[ ,'’]|[_=*-]{20,}+ *+$|$"
 )
 LOG = (
-    rf"(?:{SHELL}|{COMMAND}).*+(?:\n(?![ \t\xa0]*+(?:{SPEECH}|{SETTING})).*+)*+"
+    rf"{MARKDOWN}"
+    rf"|(?:{SHELL}|{COMMAND}).*+(?:\n(?![ \t\xa0]*+(?:{SPEECH}|{SETTING})).*+)*+"
     rf"|(?:{TIMED}|{JOB}|{COMPLAINT}|{CODE}).*+"
     rf"(?:(?:(?<=\\)\n)?\n(?![ \t\xa0]*+(?:{SPEECH})).*+)*+"
 )

@@ -240,8 +240,9 @@ def test_pythons_own_codecs_are_no_charsets(charset):
     assert decode(b"\\ud800 +2AA- \xe9", charset) == "\\ud800 +2AA- é"
 
 
-def test_a_google_group_is_no_part_of_the_senders_name():
-    assert headers.sender("\"'Ann Lee' via Pool Users\" <pool@example.org>")[0] == "Ann Lee"
+@pytest.mark.parametrize("name", ["\"'Ann' via Pool Users\"", "Ann--- via Pool-users"])
+def test_the_list_is_no_part_of_the_senders_name(name):
+    assert headers.sender(f"{name} <pool@example.org>")[0] == "Ann"
 
 
 @pytest.mark.parametrize(

@@ -199,3 +199,12 @@ def test_a_megabyte_line_and_thousands_of_quote_marks_are_read():
     quote, line = "> " * 5000 + "deep", "word " * 200_000 + "end"
     assert split(f"{quote}\n{line}") == [("quote", quote), ("prose", line)]
     assert quotes.unquote(quote) == "deep"
+
+
+@pytest.mark.parametrize("code", ["```text\nit went wrong\n\nand stopped\n```", "`it went wrong`"])
+def test_markdown_code_is_a_log(code):
+    assert split(f"It says:\n{code}\nWhy?") == [
+        ("prose", "It says:"),
+        ("log", code),
+        ("prose", "Why?"),
+    ]
