@@ -36,7 +36,9 @@ def diagnosis(reply: Reply, screen: Screen, show: str, whole: bool) -> list[Row]
     for most in range(MOST_ITEMS, 0, -1):
         details = blocks(evidence(reply, best, screen, most), errors(reply, screen, most))
         few = most - 1 if len(reply.errors) > 1 else most  # a further error matters more
-        listed = blocks(results(others if whole else others[:few], best, screen, show))
+        shown = {span.text for row in details for span in row}
+        fresh = [result for result in others if result.id not in shown]
+        listed = blocks(results(others if whole else fresh[:few], best, screen, show))
         room = screen.height - screen.rows_taken(
             [*head, *more, *details, *([] if whole else listed)]
         )

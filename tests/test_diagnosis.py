@@ -102,6 +102,12 @@ def test_a_second_fault_keeps_its_match_on_a_small_screen():
     assert (len(shown), shown[-1]) == (22, "       d  About d (strong, solved)")
 
 
+def test_an_errors_match_is_not_listed_again():
+    errors = (Error("Odd", "", 2, (result(),)), Error("Disk full", "", 1, (result("d"),)))
+    shown = lines(result(), result("d"), errors=errors)
+    assert sum("About d" in line for line in shown) == 1
+
+
 def test_another_fault_comes_before_other_wordings_of_the_first():
     echoes = [Error(f"Wording {n}", "", 1, (result(),)) for n in range(8)]
     shown = lines(result(), errors=[*echoes, Error("Disk full", "", 2, (result("d"),))])
