@@ -1,18 +1,20 @@
 """Keyword queries: Whoosh's language, translated into the engines' own."""
 
 import re
+import warnings
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Any, get_args
-
-from whoosh import qparser
-from whoosh import query as tree
 
 from kb.errors import BadRequest
 from kb.identity import canonical_list
 from kb.records import Status
 from search import query as q
 from search.terms import WORD, term, terms
+
+with warnings.catch_warnings(action="ignore"):  # Python warns of Whoosh's source as it compiles it
+    from whoosh import qparser
+    from whoosh import query as tree
 
 LONGEST = 1000  # characters
 DEEPEST = 20  # parentheses

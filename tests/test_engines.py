@@ -1,5 +1,7 @@
 """What every engine must do. OpenSearch takes part when CONDOR_KB_TEST_ENGINE names a cluster."""
 
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
@@ -161,6 +163,13 @@ def test_keywords_find_exactly_their_threads(full, query, threads):
 def test_a_slip_in_keywords_is_explained(full, query, advice):
     with pytest.raises(BadRequest, match=advice):
         full.keywords(query)
+
+
+def test_the_first_keyword_query_of_a_new_install_warns_of_nothing(tmp_path):
+    code = "from search.keywords import parse; parse('\"a b\" OR c* date:>2019')"
+    uncompiled = ["-X", f"pycache_prefix={tmp_path}", "-W", "error"]
+    done = subprocess.run([sys.executable, *uncompiled, "-c", code], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_a_list_is_found_by_its_old_name():
