@@ -37,9 +37,10 @@ I_HAVE = r"(?:i|we|ive|weve|\.) (?:\w+ly |have |just |think i |think ive |now |t
 
 WORKED = phrases(
     rf"(?:\.|{THAT}) (?:\w+ly |indeed |also |has |have |seem(?:s|ed) to (?:have )?|did )?"
-    r"(?:fix(?:ed|es)|solve[ds]|resolve[ds]|cured|did it|did the job)",
+    r"(?:fix(?:ed|es)|solve[ds]|resolve[ds]|cured|sorted it|did it|did the job)",
     r"(?<!one )(?:that|your \w+) (?:works|worked|seem(?:s|ed) to (?:work|fix|solve))",
-    r"(?:did|does|done|do) the trick|like a charm|that was (?:it|the (?:problem|issue|trick|key))",
+    r"(?:did|does|done|do) the trick|like a charm",
+    r"that was (?:it|the (?:problem|issue|trick|key|culprit|cause))",
     rf"(?:works|working|worked|runs|builds|compiles|passes|fixed|solved)(?: {WELL})? now",
     r"(?:is|are|its|all|looks|seems) (?:fine|good|well|ok) now|all is (?:well|good|fine)",
     r"now (?:it |its |everything |all |(?:the|my) \w+ )?(?:is |are |seems to )?"
@@ -70,9 +71,10 @@ FAILED = phrases(
     r"|on hold|hangs?|complain\w+|segfaults?)",
     r"(?:get|gets|getting|got|gives?|gave|with|but|\.) (?:exactly )?(?:the )?(?:exact )?same "
     r"(?:errors?|results?|failure|message)",
-    r"no (?:luck|avail|joy|success|effect|(?:difference|change)(?= \.))|without success",
+    r"no (?:luck|avail|joy|dice|success|effect|(?:difference|change)(?= \.))|without success",
     rf"{TROUBLE} (?:persists?|remains?)|nothing (?:changed|changes|helped|works)",
-    r"already tried|tried (?:that|this) already",
+    r"(?:error|result|message|behaviou?r) (?:is|was|stays|remains) (?:exactly )?the same(?= \.)",
+    r"already tried|tried (?:that|this) already|(?:thats|that is|that was) not it(?= \.)",
 )
 # Ahead of a verdict in its clause, these make it a hope or a denial.
 HEDGE = phrases(

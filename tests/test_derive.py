@@ -47,6 +47,8 @@ def picked(derived):
     [
         "Thanks, that worked!",
         "That did the trick.",
+        "That was the culprit.",
+        "That sorted it.",
         "It is working now, thank you.",
         "Works great, thanks.",
         "The problem is gone. One more question: where is that documented?",
@@ -94,6 +96,8 @@ def test_someone_elses_success_does_not_solve_it():
         "No luck.",
         "Thanks. I get the same error.",
         "That has not fixed the problem.",
+        "I set it, and the error is the same.",
+        "It is already set, so that's not it.",
     ],
 )
 def test_a_reply_that_did_not_help_is_never_the_fix(words):
