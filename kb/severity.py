@@ -10,7 +10,7 @@ from msgspec import Struct
 from corpus.lines import known_lines
 from kb import htcondor
 from kb.lines import HEADER, statements
-from kb.signatures import CODE_WORDS, GAP, SOME, is_code, tokens
+from kb.signatures import CODE_WORDS, GAP, REASONS, SOME, is_code, tokens
 
 FATAL, FAILURE, WARNING, CONSEQUENCE, PLAIN = 1.0, 0.7, 0.4, 0.25, 0.15
 MOSTLY = (
@@ -31,6 +31,9 @@ WARNING_WORDS = frozenset({"warning", "warn", "not", "no", "undefined"})
 FAILURE_PAIRS = frozenset(
     {("can", "not"), ("could", "not"), ("not", "found"), ("no", "such"), ("not", "exist")}
     | {("timed", "out"), ("not", "allowed"), ("not", "supported"), ("of", "memory"), ("slots", "0")}
+)
+GENERIC_WORDS = CODE_WORDS.union(
+    *map(str.split, REASONS), (GAP, "or", "on", "device", "is", "operation", "failed", "fatal")
 )
 PERSONAL_WORDS = frozenset({"i", "me", "we", "our", "anyone", "thanks", "hi", "hello"})
 NEVER_VARIES = FAILURE_WORDS | WARNING_WORDS | htcondor.DECISIVE_WORDS
@@ -59,6 +62,11 @@ class Line(Struct, frozen=True):
     @property
     def is_error(self) -> bool:
         return self.weight > WARNING
+
+    @property
+    def is_generic(self) -> bool:
+        """It says no more than any program would of an errno, so it cannot identify a fault."""
+        return all(token in GENERIC_WORDS or is_code(token) for token in self.tokens)
 
     @property
     def is_routine(self) -> bool:

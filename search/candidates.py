@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kb.identity import canonical_list
 from search.arrays import Floats, Indices
 from search.engine import View
 from search.matching import PAIR
@@ -68,4 +69,4 @@ def _top(worth: Floats, most: int) -> Indices:
 
 def filters(before: int | None, list_name: str | None) -> tuple[Query, ...]:
     period = () if before is None else (Period(None, before),)
-    return (*period, Tag("list", list_name.lower())) if list_name else period
+    return (*period, Tag("list", canonical_list(list_name))) if list_name else period

@@ -38,7 +38,8 @@ def of_paste(paste: Paste, pool: Pool, strength: Floats, signals: Signals) -> In
     top = paste.focus.max(initial=0)
     errors = np.array(list(paste.errors), np.intp)
     by_error = of_line(pool, strength[errors])
-    sure = (by_error[paste.focus[errors] >= DECISIVE * top] == STRONG).any(axis=0)
+    telling = np.array([pool.notes or not paste.lines[n].is_generic for n in errors], bool)
+    sure = (by_error[telling & (paste.focus[errors] >= DECISIVE * top)] == STRONG).any(axis=0)
     if not pool.notes:
         sure &= signals["key lines"] >= ACCOUNTED_FOR * top
     needed = np.where(signals["text in thread"] >= CLOSE_TEXT, SOME_WORDS, MOST_WORDS)

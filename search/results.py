@@ -51,7 +51,7 @@ def reply(request: Request, paste: Paste, rankings: Sequence[Ranked]) -> Reply:
     verdict: Verdict = "healthy" if paste.healthy else ("unknown", "unsure", "found")[surest]
     fixes = [r for r in results if r.answer and r.confidence == LEVELS[surest] != "weak"]
     # A note gives today's fix, where a thread gives that of its time.
-    fixes.sort(key=lambda r: (surest == STRONG and r.kind == "note", r.score), reverse=True)
+    fixes.sort(key=lambda r: (r.kind == "note", r.score), reverse=True)
     return Reply(
         verdict=verdict,
         summary=SUMMARIES[verdict],

@@ -45,6 +45,7 @@ MAIL = [
     reply(
         "thanks", 2015, "Quota", "Thanks, that fixed it!", "closed", "Ann Example <ann@example.org>"
     ),
+    ask("vague", 2012, "Too many inputs", "ERROR 4: a.dat: No such file or directory"),
     ask("memory", 2013, "Held", f"My job is held:\n\n{OLD_MEMORY}"),
     ask("flock", 2019, "Flocking between two pools", "How do we let jobs flock to another pool?"),
     reply(
@@ -189,3 +190,8 @@ def test_the_words_of_an_errno_decide_as_its_number_does(searcher):
     ):
         strong = [r.id for r in search(searcher, text + reason).results if r.confidence == "strong"]
         assert strong == [note]
+
+
+def test_the_bare_text_of_an_errno_is_no_strong_match_to_a_thread(searcher):
+    best = search(searcher, "ERROR 4: b.txt: No such file or directory", "threads").results[0]
+    assert (name(best), best.confidence) == ("vague", "possible")
