@@ -64,6 +64,11 @@ class Line(Struct, frozen=True):
         return self.weight > WARNING
 
     @property
+    def is_printed(self) -> bool:
+        """Surely by a program, and not by a person."""
+        return self.severity == FATAL or HEADER.match(self.text) is not None
+
+    @property
     def is_generic(self) -> bool:
         """It says no more than any program would of an errno, so it cannot identify a fault."""
         return all(token in GENERIC_WORDS or is_code(token) for token in self.tokens)

@@ -7,7 +7,6 @@ import numpy as np
 
 from kb import severity
 from kb.identity import bare_subject, digest
-from kb.lines import HEADER
 from kb.records import Thread, Zone
 from kb.severity import Line
 from search import reply
@@ -71,9 +70,8 @@ def document(thread: Thread, counted: int) -> tuple[Document, list[Hashes]]:
 
 def is_notable(line: Line) -> bool:
     """An error that is surely a program's, with words enough to list among the recurring ones."""
-    printed = line.severity == severity.FATAL or HEADER.match(line.text) is not None
     words = sum(token.isalpha() for token in line.tokens)
-    return line.is_error and printed and not line.is_generic and words >= 4
+    return line.is_error and line.is_printed and not line.is_generic and words >= 4
 
 
 def _joined(zones: Iterable[Zone]) -> str:

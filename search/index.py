@@ -17,7 +17,7 @@ from search.engine import Document, Engine, Stamp, State
 from search.rarity import Rarity
 
 # Raise this when signatures, terms, derived records or profiles change: indexes then rebuild.
-FORMAT = 5
+FORMAT = 1
 BATCH = 100  # threads in one worker's task
 
 Progress = Callable[[int, int], None]

@@ -42,6 +42,7 @@ class Paste:
 
         order = np.argsort(-focus, kind="stable")
         faults = [n for n in order[:MOST_GROUPED] if known[n] or lines[n].is_error]
+        faults[1:] = [n for n in faults[1:] if known[n] or not _is_paragraph(lines[n])]
         specific = np.where(known >= SPECIFIC, note, -1)
         errors = _distinct(
             [n for n in faults if focus[n] > SERIOUS], lines, pieces, specific, rarity
@@ -105,6 +106,10 @@ def _focus(lines: list[Line], weight: Floats, known: Floats, rarity: Floats) -> 
     earlier = np.sort(position[focus > 0.5]).searchsorted(position)
     focus *= 0.85 + 0.15 / (1 + earlier)
     return focus
+
+
+def _is_paragraph(line: Line) -> bool:
+    return not line.is_printed and len(line.tokens) > 25
 
 
 def _distinct(

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from kb import codes, htcondor
 from search import confidence
-from search.confidence import LEVELS, POSSIBLE, STRONG
+from search.confidence import LEVELS, POSSIBLE
 from search.paste import Paste
 from search.profile import SHOWN
 from search.rank import Ranked
