@@ -14,7 +14,7 @@ Report = Callable[[int, int], None]
 
 def progress(label: str) -> AbstractContextManager[Report]:
     """Gives a function to call with how much is done and how much there is in all."""
-    return _bar(label) if sys.stderr.isatty() else _lines(label)
+    return _bar(label) if sys.stderr.isatty() else lines(label)
 
 
 @contextmanager
@@ -34,7 +34,8 @@ def _bar(label: str) -> Iterator[Report]:
 
 
 @contextmanager
-def _lines(label: str) -> Iterator[Report]:
+def lines(label: str) -> Iterator[Report]:
+    """Silent for quick work, and quick to start, so it also suits work that is seldom needed."""
     last = time.monotonic()
 
     def report(done: int, total: int) -> None:

@@ -7,7 +7,7 @@ from threading import Thread
 
 import click
 
-from cli import options, sync
+from cli import options, progress, sync
 from kb.errors import BadRequest, KbError
 from search.engine import open_engine
 from search.index import catch_up
@@ -50,7 +50,8 @@ def serve(
     if url and not syncing:
         raise BadRequest("--url names the archive for --sync; add --sync, or leave it out")
     index = open_engine(db, engine)
-    catch_up(db, index)
+    with progress.lines("Updating the index") as report:
+        catch_up(db, index, report)
     server = Server(create_app(Searcher(index, notes)), host, port, prefix)
     click.echo(f"Serving at {server.url}")
     if syncing:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 import click
 from click.core import ParameterSource
 
+from cli import progress
 from corpus.notes import Note
 from kb.errors import NotFound
 from search.reply import Page, Reply, Request
@@ -43,7 +44,8 @@ class Local:
         gc.freeze()
         gc.enable()
         index = open_engine(db, engine)
-        catch_up(db, index)
+        with progress.lines("Updating the index") as report:
+            catch_up(db, index, report)
         self.searcher = Searcher(index, notes)
 
     def search(self, request: Request) -> Reply:

@@ -52,16 +52,16 @@ def refresh(db: Path, engine: Engine, progress: Progress = lambda done, total: N
         engine.update(changes(), lambda: State(new, rarity.to_bytes()), fresh=view is None)
 
 
-def catch_up(db: Path, engine: Engine) -> None:
+def catch_up(db: Path, engine: Engine, progress: Progress = lambda done, total: None) -> None:
     """Before reading: mend an index that a killed run or an upgrade has left behind."""
     if not engine.claimed:  # as on a web server beside a cluster: reading never starts publishing
         return
     # If a cluster is down, a search says so itself, and a server starts and waits for it.
     with suppress(Unavailable) if engine.holds_posts else nullcontext():
-        _catch_up(db, engine)
+        _catch_up(db, engine, progress)
 
 
-def _catch_up(db: Path, engine: Engine) -> None:
+def _catch_up(db: Path, engine: Engine, progress: Progress) -> None:
     with store.reading(db) as held:
         new = _stamp(held)
     old = engine.stamp()
@@ -69,11 +69,11 @@ def _catch_up(db: Path, engine: Engine) -> None:
         return
     if old is None or old.version != new.version:
         with suppress(_Busy), store.write_lock(db, _give_up if old is None else lambda: None):
-            refresh(db, engine)
+            refresh(db, engine, progress)
         return
     # A writer at work will refresh it; and a user who may not write can still search the old one.
     with suppress(_Busy, PermissionError), store.write_lock(db, _give_up):
-        refresh(db, engine)
+        refresh(db, engine, progress)
 
 
 class _Busy(Exception):
