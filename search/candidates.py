@@ -15,7 +15,7 @@ from search.words import Words
 WORDS, PAIRS = 36, 32  # the most telling terms find the same threads as all do, much sooner
 BY_LINES, BY_ERROR = 30, 5  # threads
 # Newness counts in ranking but not in an engine's score, so recent threads are asked for apart.
-BY_WORDS = {None: 55, 1000: 30, 120: 20}  # days back: threads
+BY_WORDS = {None: 70, 1500: 40, 200: 25, 20: 10}  # days back: threads
 
 
 def candidates(
