@@ -4,6 +4,7 @@ import numpy as np
 
 from search.arrays import Floats, Indices
 from search.matching import Matches
+from search.notebook import GENERAL
 from search.paste import Paste
 from search.profile import Pool
 from search.reply import Confidence
@@ -21,8 +22,11 @@ CLOSE_TEXT = 0.3
 
 
 def of_lines(paste: Paste, pool: Pool, found: Matches) -> Floats:
-    """Each key line's strength in each candidate. A general note is never more than similar."""
-    weight = pool.line_weights[found.known] if pool.notes else 1.0
+    """Each key line's strength in each candidate. One with many causes is at most similar."""
+    if pool.notes:
+        weight = pool.line_weights[found.known]
+    else:
+        weight = np.where(paste.vague[found.pasted], GENERAL, 1.0)
     return by_line(paste, pool, found, found.strength * weight)
 
 
@@ -38,8 +42,7 @@ def of_paste(paste: Paste, pool: Pool, strength: Floats, signals: Signals) -> In
     top = paste.focus.max(initial=0)
     errors = np.array(list(paste.errors), np.intp)
     by_error = of_line(pool, strength[errors])
-    telling = np.array([pool.notes or not paste.lines[n].is_generic for n in errors], bool)
-    sure = (by_error[telling & (paste.focus[errors] >= DECISIVE * top)] == STRONG).any(axis=0)
+    sure = (by_error[paste.focus[errors] >= DECISIVE * top] == STRONG).any(axis=0)
     if not pool.notes:
         sure &= signals["key lines"] >= ACCOUNTED_FOR * top
     needed = np.where(signals["text in thread"] >= CLOSE_TEXT, SOME_WORDS, MOST_WORDS)

@@ -1,13 +1,14 @@
 """A paste read as a log: which of its lines decide the fault, and how many faults it has."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kb import severity
 from kb.lines import HEADER, body
 from kb.severity import CONSEQUENCE, FAILURE, FATAL, Line
 from search.arrays import Floats, Indices, greatest
 from search.matching import Lines, Matches, features, match
-from search.notebook import Notebook
+from search.notebook import GENERAL, Notebook
 from search.rarity import Rarity
 
 MOST_LINES = 1000  # the weightiest distinct lines are compared with the notes
@@ -19,6 +20,7 @@ OTHER_WORDINGS = 10
 RECOGNISED = 0.6  # the likeness from which a line is taken to be a note's
 SPECIFIC = 0.72  # the sureness from which that note tells one error from another
 SAME = 0.6  # or a variant of another line
+NO_MORE = 0.9  # the likeness from which a line says no more than a note's
 SERIOUS = 0.25  # the focus from which an error is listed
 NEARBY = 6  # lines within which a lesser error is taken to follow from a greater one
 HEARSAY = 0.8  # what a match is worth when it is by way of a note's other wording
@@ -37,7 +39,7 @@ class Paste:
         routine = np.array([line.is_routine for line in lines], bool)
         found = found._replace(likeness=found.likeness ** (1 + 1.5 * routine[found.pasted]))
         found = found.where(~routine[found.pasted] | (weight[found.pasted] > 0))
-        note, known = _notes(found, notebook, len(lines))
+        note, known, general = _notes(found, notebook, len(lines))
         focus = _focus(lines, weight, known, Lines.of(pieces, rarity).mass)
 
         order = np.argsort(-focus, kind="stable")
@@ -55,6 +57,7 @@ class Paste:
 
         self.lines = [lines[n] for n in keep]
         self.focus = focus[keep]
+        self.vague = np.array([general[n] or lines[n].is_generic for n in keep], bool)
         self.errors = {int(place[n]): count for n, count in errors.items()}  # by key line
         self.note_matches = found._replace(pasted=place[found.pasted])
         self.note_matches = self.note_matches.where(self.note_matches.pasted >= 0)
@@ -84,15 +87,18 @@ class Paste:
         return text
 
 
-def _notes(found: Matches, notebook: Notebook, size: int) -> tuple[Indices, Floats]:
-    """Each line's note (or -1), and how surely that note names the fault."""
+def _notes(
+    found: Matches, notebook: Notebook, size: int
+) -> tuple[Indices, Floats, NDArray[np.bool]]:
+    """Each line's note (or -1), how surely that names the fault, and if it has many causes."""
     found = found.where(found.likeness >= RECOGNISED)
     sureness = found.strength * notebook.pool.line_weights[found.known]
     best = greatest(found.pasted, sureness, size)
     winners = found.where(sureness == best[found.pasted])
     note = np.full(size, -1)
     note[winners.pasted] = notebook.pool.line_owner[winners.known]
-    return note, best
+    general = (notebook.pool.line_weights[winners.known] == GENERAL) & (winners.likeness >= NO_MORE)
+    return note, best, np.isin(np.arange(size), winners.pasted[general])
 
 
 def _focus(lines: list[Line], weight: Floats, known: Floats, rarity: Floats) -> Floats:

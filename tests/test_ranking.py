@@ -20,6 +20,7 @@ ROUTINE = """03/14 09:26:53 (pid:9) ** condor_starter (CONDOR_STARTER) STARTING 
 03/14 09:26:53 (pid:9) Failed to open '.update.ad' to read update ad: No such file or directory (2).
 """
 ENDING = "\n03/14 09:26:54 Failed to start job, exiting\n03/14 09:26:54 ShutdownFast all jobs.\n"
+EXITED = "The STARTD (pid {}) exited with status 4"
 OLD_MEMORY = "Job has gone over memory limit of 128 megabytes. Peak usage: 300 megabytes."
 
 
@@ -46,6 +47,8 @@ MAIL = [
         "thanks", 2015, "Quota", "Thanks, that fixed it!", "closed", "Ann Example <ann@example.org>"
     ),
     ask("vague", 2012, "Too many inputs", "ERROR 4: a.dat: No such file or directory"),
+    ask("daemon", 2014, "Ports", f"03/14 09:26:54 {EXITED.format(71)}"),
+    reply("port", 2014, "Ports", "Stop the other program that holds the port.", "daemon"),
     ask("memory", 2013, "Held", f"My job is held:\n\n{OLD_MEMORY}"),
     ask("flock", 2019, "Flocking between two pools", "How do we let jobs flock to another pool?"),
     reply(
@@ -195,3 +198,10 @@ def test_the_words_of_an_errno_decide_as_its_number_does(searcher):
 def test_the_bare_text_of_an_errno_is_no_strong_match_to_a_thread(searcher):
     best = search(searcher, "ERROR 4: b.txt: No such file or directory", "threads").results[0]
     assert (name(best), best.confidence) == ("vague", "possible")
+
+
+def test_a_line_with_many_causes_is_no_strong_match_to_a_thread_that_had_one_of_them(searcher):
+    found = search(searcher, f"05/02/25 11:00:01 {EXITED.format(5120)}")
+    assert (found.verdict, found.fix) == ("unsure", "startd-exited-fatal-error")
+    for results in (found.results, found.errors[0].results):
+        assert {name(result): result.confidence for result in results}["daemon"] == "possible"
