@@ -28,6 +28,7 @@ class Wording(Struct, frozen=True, forbid_unknown_fields=True):
 class Note(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     id: Annotated[str, Meta(pattern=r"\A[a-z0-9]+(-[a-z0-9]+)*\Z")]
     title: Text
+    asked: tuple[Text, ...] = ()  # how people put the symptom in their own words
     cause: Text
     fix: Text
     confirm: str = ""
