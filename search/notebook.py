@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from corpus.notes import Note
 from kb.severity import FATAL, Line
@@ -11,7 +12,7 @@ from search.arrays import greatest, totals
 from search.matching import Lines, Matches, features, match
 from search.profile import LogLine, Pool, Profile, profile
 from search.query import UNDATED
-from search.rarity import Rarity
+from search.rarity import Rarity, as_subject
 from search.reply import Answer, Result
 from search.terms import terms
 
@@ -35,6 +36,8 @@ class Notebook:
         self.rarity = Rarity()
         packed = b"".join(part for p in profiles for part in (p.words, p.grams, p.features))
         self.rarity.add(np.frombuffer(packed, np.uint32), len(profiles))
+        subjects = b"".join(p.words[: 4 * p.subject_size] for p in profiles)
+        self.rarity.add(as_subject(np.frombuffer(subjects, np.uint32)), 0)
         self.pool = Pool(profiles, self.rarity, notes=True)
 
     def match(self, pasted: Sequence[Sequence[int]]) -> Matches:
@@ -64,6 +67,7 @@ def _profile(note: Note, lines: list[Line]) -> Profile:
         status="solved",
         answer=answer,
     )
-    subject = terms(note.title)
+    subject = terms(" ".join([note.title, *note.asked]))
     logged = [LogLine(line, features(line.tokens)) for line in lines]
-    return profile(result, UNDATED, subject, subject + terms(f"{symptoms} {note.fix}"), logged)
+    text = 2 * subject + terms(f"{symptoms} {note.fix}")
+    return replace(profile(result, UNDATED, subject, text, logged), size=1 + len(note.asked))

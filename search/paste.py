@@ -146,6 +146,8 @@ def _distinct(
 
 def _log_share(lines: list[Line], known: Floats) -> float:
     """From 0 for a question in prose, to 1 for a bare log or one with a known fault."""
+    if len(lines) == 1 and not known[0] and ":" not in lines[0].text:
+        return 0.0  # "docker pull fails" sounds like an error, and is a question
     logged = sum(
         len(line.tokens)
         for line, fault in zip(lines, known, strict=True)

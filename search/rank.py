@@ -21,6 +21,7 @@ FAINT = 0.05  # keeps the best of a poor field from looking good
 # These are policy, which the labelled data cannot teach.
 OUTCOME, SURE_OUTCOME = 0.3, 0.7  # for each step from unanswered to solved
 SAME_ERROR = 3.0  # in a question in prose; for a bare log, the fitted weights see to it
+EVERYDAY, USUAL_SIZE = 0.8, 4  # a note that is asked for in many ways is met more often
 NOTE_WORDS = 0.3  # a note's prose says little about a log, beside its messages
 
 
@@ -65,4 +66,6 @@ def _ranked(paste: Paste, pool: Pool, worded: Signals, best: dict[str, float], n
     lost_to_age = measured["newness"].max(initial=-1) - measured["newness"][sure].max(initial=-1)
     lift = prose * (SAME_ERROR + weights()["prose: newness"] * lost_to_age)
     policy = OUTCOME * pool.outcomes + sure * (lift + log * SURE_OUTCOME * pool.outcomes)
+    if pool.notes:
+        policy += prose * EVERYDAY * np.log(pool.sizes / USUAL_SIZE)
     return Ranked(pool, found, measured, inputs, strength, levels, fitted + policy)

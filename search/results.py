@@ -50,6 +50,9 @@ def reply(request: Request, paste: Paste, rankings: Sequence[Ranked]) -> Reply:
     surest = max((LEVELS.index(result.confidence) for result in results), default=0)
     verdict: Verdict = "healthy" if paste.healthy else ("unknown", "unsure", "found")[surest]
     fixes = [r for r in results if r.answer and r.confidence == LEVELS[surest] != "weak"]
+    if surest == POSSIBLE:  # too unsure to pass over a note that ranks higher
+        passed = [result for result in results if result.kind == "note"][1:]
+        fixes = [result for result in fixes if result not in passed]
     # A note gives today's fix, where a thread gives that of its time.
     fixes.sort(key=lambda r: (r.kind == "note", r.score), reverse=True)
     return Reply(

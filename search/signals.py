@@ -16,7 +16,7 @@ Signals = dict[str, Floats]
 SKETCH = 1024  # dimensions into which candidates are hashed to compare them with each other
 TRIVIAL = 0.15  # the rarity of a word such as "the", which alone makes no match
 TYPICAL_DISTINCTNESS = 0.75
-UNDATED_AGE, NOTE_SIZE = 365, 4  # a note, or an undated post, ranks as last year's thread would
+UNDATED_AGE = 365  # a note, or an undated post, ranks as last year's thread would
 
 
 def line_matches(paste: Paste, pool: Pool) -> Matches:
@@ -120,5 +120,4 @@ def _norm(vector: Floats) -> float:
 
 def prior_signals(pool: Pool, now: int) -> Signals:
     days = np.where(pool.times == UNDATED, UNDATED_AGE, np.maximum(now - pool.times, 0) / 86400)
-    sizes = np.where(pool.notes, NOTE_SIZE, pool.sizes)
-    return {"newness": -np.log1p(days) / 10, "size": np.log(sizes) / 10}
+    return {"newness": -np.log1p(days) / 10, "size": np.log(pool.sizes) / 10}

@@ -14,6 +14,7 @@ PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 ACCENT = re.compile("[\u0300-\u036f]")
 PUNCTUATION = bytes(c if c > 127 or WORD.match(chr(c)) else ord(" ") for c in range(256))
 LONGEST_WORD, MOST_PARTS = 60, 8
+IRREGULAR = {"held": "hold", "hung": "hang", "ran": "run", "sent": "send", "written": "write"}
 
 
 class _Stemmers(threading.local):
@@ -28,7 +29,7 @@ def term(word: str) -> str:
     plain = word.casefold()
     if not plain.isascii():
         plain = ACCENT.sub("", unicodedata.normalize("NFKD", plain)).replace(" ", "") or plain
-    return str(STEMMERS.english.stemWord(plain))
+    return str(STEMMERS.english.stemWord(IRREGULAR.get(plain, plain)))
 
 
 def _word_terms(word: str) -> tuple[str, ...]:

@@ -52,8 +52,10 @@ def _respelt(word: str, rarity: Rarity, exists: Callable[[str], bool]) -> str:
     """A word that is nowhere becomes the commonest one that is a single slip away."""
     if len(word) < 5 or not word.isascii() or not word.replace("_", "").isalpha():
         return word
+    # Counts are by hash, so a count may be another word's.
     own = int(rarity.count(word_hashes([word]))[0])
-    if own > 1 and exists(word):
+    own *= bool(own) and exists(word)
+    if own > 1:
         return word
     cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
     slips = {a + b[1:] for a, b in cuts} | {a + b[1::-1] + b[2:] for a, b in cuts}
@@ -61,6 +63,5 @@ def _respelt(word: str, rarity: Rarity, exists: Callable[[str], bool]) -> str:
     # A slip can also hide an ending from the stemmer.
     near = sorted({stem for slip in slips for stem in (slip, term(slip))} - {word})
     counts = rarity.count(word_hashes(near))
-    # Counts are by hash, so a count may be another word's.
     likely = (near[n] for n in np.argsort(counts)[::-1][:8] if counts[n] > 5 * own)
     return next(filter(exists, likely), word)

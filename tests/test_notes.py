@@ -1,5 +1,7 @@
 """The field notes are well formed and can be found, and a site can add its own."""
 
+from collections import Counter
+
 import pytest
 
 from corpus import notes
@@ -34,7 +36,7 @@ def test_every_note_is_complete():
     ids = {note.id for note in NOTES}
     assert len(ids) >= 150
     for note in NOTES:
-        assert note.confirm and note.look_alikes, note.id
+        assert note.asked and note.confirm and note.look_alikes, note.id
         assert note.manual.startswith("https://htcondor.readthedocs.io/en/latest/"), note.id
         assert set(note.see_also) <= ids - {note.id}, note.id
         assert len(note.cause + note.fix) < 1000, note.id
@@ -46,6 +48,31 @@ def test_a_note_is_found_first_by_each_of_its_messages(searcher, topic):
         (each.text, note.id) for note in NOTES if note.topic == topic for each in note.messages
     ]
     assert [(text, first(searcher, text).id) for text, _ in wanted] == wanted
+
+
+def test_no_two_notes_are_asked_for_in_the_same_words():
+    phrases = Counter(phrase.lower() for note in NOTES for phrase in note.asked)
+    assert [phrase for phrase, count in phrases.items() if count > 1] == []
+
+
+@pytest.mark.parametrize(
+    ("question", "note"),
+    [
+        ("job killed for using too much memory", "memory-limit-exceeded"),
+        ("why is my job held", "job-held"),
+        ("colector not respnding", "collector-unreachable"),
+        ("pulling the docker image fails", "docker-image-not-found"),
+    ],
+)
+def test_a_question_in_plain_words_finds_its_note(searcher, question, note):
+    found = searcher.search(Request(question, 3)).results
+    assert {result.id: result.confidence for result in found}[note] == "possible"
+
+
+def test_a_sites_note_is_found_by_how_it_is_asked_for(tmp_path):
+    (tmp_path / "site.toml").write_text(OWN.replace("cause", 'asked = ["billing outage"]\ncause'))
+    searcher = Searcher(open_engine(tmp_path / "kb"), tmp_path)
+    assert searcher.search(Request("is there a billing outage?")).fix == "ledger-offline"
 
 
 def test_an_answer_leads_with_the_cause_and_the_fix_and_is_labelled_as_the_projects(searcher):
