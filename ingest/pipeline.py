@@ -39,6 +39,7 @@ class Item(NamedTuple):
     """One message for a worker or, without an entry, the end of a file."""
 
     job: int
+    path: str
     kind: Format
     choice: Choice
     entry: Entry | None
@@ -97,10 +98,10 @@ def items(jobs: list[Job]) -> Iterator[Item]:
             for count, entry in enumerate(formats.entries(job.file.path, kind)):
                 # Mail that has arrived since the survey has not been judged, so it must wait.
                 if job.done <= count < job.contents.count:
-                    yield Item(number, kind, choice, entry)
+                    yield Item(number, job.file.name, kind, choice, entry)
         except (OSError, Unreadable) as error:
             trouble = survey.reason(error)
-        yield Item(number, kind, choice, None, trouble)
+        yield Item(number, job.file.name, kind, choice, None, trouble)
 
 
 def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
@@ -122,13 +123,13 @@ def parse_batch(batch: list[Item]) -> list[Outcome]:
 
 
 def parse_item(
-    job: int, kind: Format, choice: Choice, entry: Entry | None, trouble: str
+    job: int, path: str, kind: Format, choice: Choice, entry: Entry | None, trouble: str
 ) -> Outcome:
     if entry is None:
         return Outcome(job, None, trouble=trouble)
     try:
         fields = formats.fields(kind, entry)
-        if fields and not choice.admits(privacy.marks(fields, choice.only)):
+        if fields and not choice.admits(privacy.marks(fields, path, choice.only)):
             return Outcome(job, entry.line)
         return Outcome(job, entry.line, replace(formats.parse(kind, entry), list_name=choice.name))
     except Exception as error:  # whatever one mail does to a parser, the rest must be read

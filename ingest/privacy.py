@@ -11,6 +11,11 @@ from kb.identity import canonical_list
 from kb.text import decode
 
 CLIENT_HEADERS = frozenset({b"x-gmail-labels", b"x-gm-thrid", b"x-mozilla-status"})
+DRAFT_HEADERS = frozenset({b"x-unsent", b"x-mozilla-draft-info"})
+# A folder or file of unsent mail, or a Maildir's flag for a draft.
+DRAFT_PATH = re.compile(
+    r"(?i:[/\\.](?:drafts?|outbox|unsent messages)(?:\.mbox)?)(?:[/\\][^/\\]*){0,2}\Z|[:;!]2,D\w*\Z"
+)
 DELIVERY_HEADERS = frozenset({b"received", b"delivered-to"})
 RELAY_HEADERS = frozenset({b"list-post", b"mailing-list", b"x-mailing-list", b"x-beenthere"})
 LIST_SENDER = re.compile(rb"\bowner-|-(?:owner|bounces|admin)@")
@@ -41,8 +46,16 @@ class Marks(Struct, frozen=True, array_like=True):
 Tally = Counter[Marks]
 
 
-def marks(fields: dict[bytes, bytes], wanted: str) -> Marks:
+def is_draft(fields: dict[bytes, bytes], path: str) -> bool:
+    if b"to" not in fields or b"list-id" in fields or b"received" in fields:
+        return False
+    return not DRAFT_HEADERS.isdisjoint(fields) or bool(DRAFT_PATH.search(path))
+
+
+def marks(fields: dict[bytes, bytes], path: str, wanted: str) -> Marks:
     kept = not CLIENT_HEADERS.isdisjoint(fields)
+    if is_draft(fields, path):  # it may be addressed to the list, but was never sent there
+        return Marks(sent_to="", delivered=True, kept=kept)
     if b"list-id" in fields and (
         NOTICE_HEADER in fields or NOTICE_SENDER.search(fields.get(b"from", b""))
     ):

@@ -100,7 +100,8 @@ def scan(file: File, known: Contents) -> Contents | None:
     with suppress(Unreadable):
         for entry in entries:
             checksum = zlib.crc32(entry.raw.rstrip(), checksum)
-            tally[privacy.marks(formats.fields(known.kind, entry), known.wanted)] += 1
+            fields = formats.fields(known.kind, entry)
+            tally[privacy.marks(fields, file.name, known.wanted)] += 1
     return replace(known, count=tally.total(), checksum=checksum, tally=tuple(tally.items()))
 
 

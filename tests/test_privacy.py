@@ -70,6 +70,24 @@ def test_the_lists_notices_and_blind_copies_are_left_out(tmp_path, kb, private, 
     assert set(held(kb)) == {"a", "b", "c"}
 
 
+@pytest.mark.parametrize("name", ["", "htcondor-users"])
+@pytest.mark.parametrize(
+    ("place", "marked"),
+    [
+        (".Drafts/cur/8", {}),
+        (".INBOX.Drafts/new/8", {}),
+        (".Brouillons/cur/8:2,DS", {}),
+        ("Outbox/a.eml", {}),
+        ("cur/8", {"X_Unsent": "1"}),
+    ],
+)
+def test_a_draft_to_the_list_is_left_out_of_a_folder_of_its_mail(tmp_path, kb, place, marked, name):
+    (folder,) = as_maildir(tmp_path / "mail", POSTS)
+    save(folder / place, mail("draft", To=USERS["To"], Subject="[HTCondor-users] d", **marked))
+    assert take(kb, folder, list_name=name).left_out == 1
+    assert set(held(kb)) == {"a", "b", "c"}
+
+
 def test_personal_mail_beside_a_web_archives_text_is_left_out(tmp_path, kb):
     save(tmp_path / "saved/2015-January.txt", box(mail("a"), mail("b")))
     save(tmp_path / "saved/letter.eml", DELIVERED)
