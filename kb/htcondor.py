@@ -8,11 +8,14 @@ DEBUG_FIELD = r"\((?:(?:fd|pid|tid|cid|bt):[\w:]+|D_[\w:|]+|\d+\.\d+|\?\.\?|[\d>
 EVENT = r"\d{3} \(\d+\.-?\d+\.\d+\)"
 # A row of `condor_q -hold`, up to its reason: job, owner, and since when.
 QUEUE_ROW = r"\d+\.\d+ +\S{1,40} +\d\d?/\d\d? +\d\d:\d\d(?= (?! *\d+\+))"
+# Its totals, up to the held jobs. Those for all users are not the asker's.
+TOTALS = r"(?:Total for (?!all )\S+ |\A)\d+ jobs;(?: \d+ \w+,){0,6}"
+SECOND_HALF = ("HoldReasonSubCode", "LastHoldReasonSubCode")  # of the fact on the line before
 # What begins a line in HTCondor's output, wherever reflowing has put it.
 LINE_STARTS = (
     rf"{EVENT}(?: \S+ \d\d:\d\d:\d\d)?|{CLOCK}|{QUEUE_ROW}|\[\d+\] +(?:\d|:|not now)"
     r"|\([01]\) [A-Z]|Code \d+ Subcode|Hold reason:|Reason for last match|[A-Z]{3,}:\d{3,4}:"
-    r"|\d+ +- +[A-Z]|\d+ (?:slots )?(?:are|reject|match|would)\b"
+    r"|\d+ +- +[A-Z]|\d+ (?:slots )?(?:are|reject|match|would)\b|Total for "
 )
 
 # Each rule is tried only on a line that holds its first text, which spares most lines all of them.
@@ -29,6 +32,8 @@ WRAPPERS = (
 SPELLINGS = (
     ("(code ", r"\(code (\d+),(-?\d+)\)", r"code \1 subcode \2"),
     ("/", r"\A *(\d+)/(-?\d+) +(?=[A-Za-z])", r"code \1 subcode \2 "),
+    ("SubCode", r"\w*HoldReasonCode = (\d+) +\w*HoldReasonSubCode = ", r"code \1 subcode "),
+    (" held", rf"{TOTALS} [1-9]\d* held(?:, \d+ suspended)?", "queue has held jobs"),
     ("] ", r"\A\[\d+\] +(\d+) ", r"slots \1 "),
     ("", r"\A(\d+) (?=(?:slots )?(?:are|reject|match|would)\b)", r"slots \1 "),
     ("  Of ", r"  Of (\d+) ", r" of slots \1 "),
@@ -43,6 +48,7 @@ SPELLINGS = (
 )
 RULES = [(hint, re.compile(rule), to) for hint, rule, to in WRAPPERS + SPELLINGS]
 COUNTED = "slots"  # of the number after this word, only whether it is zero matters
+HELD, RELEASED = "job was held", "job was released"  # signatures of events
 ALARMS = frozenset({"hold", "held", "holdreason", "target", "nobody"})  # in lines worth reading
 DECISIVE_WORDS = frozenset({"nobody", "root", "_condor_stdout"})
 # These introduce the reason for a failure, whatever its own words are.

@@ -97,7 +97,7 @@ def _join_wraps(lines: list[str]) -> list[str]:
             and (len(before) <= WIDEST_WRAP or " " not in before.strip())
             and len(before) + 1 + len(line.partition(" ")[0]) > NARROWEST_WRAP
         ) or (before.endswith(" ") and line[:1].islower())
-        if not wrapped or OPENER.match(line):
+        if not (wrapped or line.startswith(htcondor.SECOND_HALF)) or OPENER.match(line):
             pieces.append("\n")
         elif not (before.endswith("-") and before[-2:-1].isalnum()):
             pieces.append(" ")

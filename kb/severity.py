@@ -33,7 +33,9 @@ FAILURE_PAIRS = frozenset(
     | {("timed", "out"), ("not", "allowed"), ("not", "supported"), ("of", "memory"), ("slots", "0")}
 )
 GENERIC_WORDS = CODE_WORDS.union(
-    *map(str.split, REASONS), (GAP, "or", "on", "device", "is", "operation", "failed", "fatal")
+    *map(str.split, REASONS),
+    (GAP, "or", "on", "device", "is", "operation", "failed", "fatal", "disk", "system", "read"),
+    ("segmentation", "fault", "core", "dumped", "bus", "aborted", "killed"),
 )
 PERSONAL_WORDS = frozenset({"i", "me", "we", "our", "anyone", "thanks", "hi", "hello"})
 NEVER_VARIES = FAILURE_WORDS | WARNING_WORDS | htcondor.DECISIVE_WORDS
@@ -70,13 +72,18 @@ class Line(Struct, frozen=True):
 
     @property
     def is_generic(self) -> bool:
-        """It says no more than any program would of an errno, so it cannot identify a fault."""
+        """It says no more than any program would of an errno or a signal."""
         return all(token in GENERIC_WORDS or is_code(token) for token in self.tokens)
 
     @property
     def is_routine(self) -> bool:
         """Mostly known to be harmless, or a mere consequence."""
         return self.weight < 0.65 * self.severity
+
+    @property
+    def is_consequence(self) -> bool:
+        """It is known to say that something failed, and not why."""
+        return not _ramp(_phrases()[1].unexplained(self.tokens))
 
 
 class Phrases:

@@ -25,8 +25,9 @@ VARIABLE = re.compile(
 )
 MAY_VARY = re.compile(r"[\d{<&?@/\\xX]|\.\w")  # spares plain words the pattern above
 # Attributes and exceptions, such as TARGET.Memory, look like host names but for the capital.
+# A short ending, as in intro.Rmd, is a file's.
 QUALIFIED_NAME = re.compile(
-    r"(?<![\w./\\@-])(?:[A-Za-z]++\.)++(?=[A-Z][a-z])|(?i:\b(?:target|my)\.)"
+    r"(?<![\w./\\@-])(?:[A-Za-z]++\.)++(?=[A-Z][a-z]\w{3})|(?i:\b(?:target|my)\.)"
 )
 TOKEN = re.compile(r"\0|(?<!\w)-\d+\b|\w+(?:'t)?")
 NUMBER = re.compile(r"-?\d{1,10}|0x[0-9a-f]{1,8}")

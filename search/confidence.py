@@ -5,7 +5,7 @@ import numpy as np
 from search.arrays import Floats, Indices
 from search.matching import Matches
 from search.notebook import GENERAL
-from search.paste import Paste
+from search.paste import NO_MORE, Paste
 from search.profile import Pool
 from search.reply import Confidence
 from search.signals import Signals, by_line
@@ -25,7 +25,8 @@ NOTE_WORDS = 0.6  # a note is short, so it lacks many of a question's words
 def of_lines(paste: Paste, pool: Pool, found: Matches) -> Floats:
     """Each key line's strength in each candidate. One with many causes is at most similar."""
     if pool.notes:
-        weight = pool.line_weights[found.known]
+        cut_short = paste.vague[found.pasted] & (found.likeness < NO_MORE)
+        weight = np.where(cut_short, GENERAL, pool.line_weights[found.known])
     else:
         weight = np.where(paste.vague[found.pasted], GENERAL, 1.0)
     return by_line(paste, pool, found, found.strength * weight)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kb import severity
+from kb import htcondor, severity
 from kb.lines import HEADER, body
 from kb.severity import CONSEQUENCE, FAILURE, FATAL, Line
 from search.arrays import Floats, Indices, greatest
@@ -23,6 +23,7 @@ SAME = 0.6  # or a variant of another line
 NO_MORE = 0.9  # the likeness from which a line says no more than a note's
 SERIOUS = 0.25  # the focus from which an error is listed
 NEARBY = 6  # lines within which a lesser error is taken to follow from a greater one
+PAST = 0.6  # what is left of the focus on a hold that was released
 HEARSAY = 0.8  # what a match is worth when it is by way of a note's other wording
 
 
@@ -39,8 +40,10 @@ class Paste:
         routine = np.array([line.is_routine for line in lines], bool)
         found = found._replace(likeness=found.likeness ** (1 + 1.5 * routine[found.pasted]))
         found = found.where(~routine[found.pasted] | (weight[found.pasted] > 0))
+        found = _unless_explained(found, lines, notebook)
         note, known, general = _notes(found, notebook, len(lines))
         focus = _focus(lines, weight, known, Lines.of(pieces, rarity).mass)
+        focus *= np.where(_released(lines), PAST, 1)
 
         order = np.argsort(-focus, kind="stable")
         faults = [n for n in order[:MOST_GROUPED] if known[n] or lines[n].is_error]
@@ -85,6 +88,25 @@ class Paste:
             errors = [body(self.lines[line].text) for line in self.errors]
             return "\n".join([*errors, text[:READ_AS_WORDS]])
         return text
+
+
+def _unless_explained(found: Matches, lines: list[Line], notebook: Notebook) -> Matches:
+    """A note on "Job was held" is of use only while no other line says why."""
+    general = notebook.pool.line_weights[found.known] == GENERAL
+    mere = [n for n in set(found.pasted[general]) if lines[n].is_consequence]
+    if not any(line.is_error and n not in mere for n, line in enumerate(lines)):
+        return found
+    return found.where(~(general & np.isin(found.pasted, mere)))
+
+
+def _released(lines: list[Line]) -> list[bool]:
+    """The lines of a hold that was released, and did not come back."""
+    events = {line.signature: line for line in lines}
+    held, released = (events.get(event) for event in (htcondor.HELD, htcondor.RELEASED))
+    if not held or not released:
+        return [False] * len(lines)
+    between = range(held.position, released.position)
+    return [line.position in between and line.count <= released.count for line in lines]
 
 
 def _notes(

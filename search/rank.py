@@ -11,7 +11,7 @@ import numpy as np
 from search import confidence, signals
 from search.arrays import Floats, Indices
 from search.matching import Matches
-from search.paste import Paste
+from search.paste import RECOGNISED, Paste
 from search.profile import Pool
 from search.signals import Signals
 from search.words import Words
@@ -21,6 +21,7 @@ FAINT = 0.05  # keeps the best of a poor field from looking good
 # These are policy, which the labelled data cannot teach.
 OUTCOME, SURE_OUTCOME = 0.3, 0.7  # for each step from unanswered to solved
 SAME_ERROR = 3.0  # in a question in prose; for a bare log, the fitted weights see to it
+KNOWN_LINE = 8.0  # a note whose message is in the paste, over one that only shares its words
 EVERYDAY, USUAL_SIZE = 0.8, 4  # a note that is asked for in many ways is met more often
 NOTE_WORDS = 0.3  # a note's prose says little about a log, beside its messages
 
@@ -67,5 +68,6 @@ def _ranked(paste: Paste, pool: Pool, worded: Signals, best: dict[str, float], n
     lift = prose * (SAME_ERROR + weights()["prose: newness"] * lost_to_age)
     policy = OUTCOME * pool.outcomes + sure * (lift + log * SURE_OUTCOME * pool.outcomes)
     if pool.notes:
-        policy += prose * EVERYDAY * np.log(pool.sizes / USUAL_SIZE)
+        recognised = strength.max(axis=0, initial=0) >= RECOGNISED  # a general note's line too
+        policy += prose * (EVERYDAY * np.log(pool.sizes / USUAL_SIZE) + KNOWN_LINE * recognised)
     return Ranked(pool, found, measured, inputs, strength, levels, fitted + policy)

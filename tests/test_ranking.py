@@ -205,3 +205,67 @@ def test_a_line_with_many_causes_is_no_strong_match_to_a_thread_that_had_one_of_
     assert (found.verdict, found.fix) == ("unsure", "startd-exited-fatal-error")
     for results in (found.results, found.errors[0].results):
         assert {name(result): result.confidence for result in results}["daemon"] == "possible"
+
+
+HOLD = """012 (12.000.000) 03/01 10:00:00 Job was held.
+\tvia condor_hold (by user bob)
+\tCode 1 Subcode 0
+...
+"""
+RELEASE = """013 (12.000.000) 03/01 10:01:00 Job was released.
+\tvia condor_release (by user bob)
+...
+"""
+CRASH = "005 (12.000.000) 03/01 11:00:00 Job terminated.\n\t(0) Abnormal termination (signal 11)\n"
+QUEUE = """OWNER BATCH_NAME SUBMITTED DONE RUN IDLE HOLD TOTAL JOB_IDS
+bob ID: 12 3/1 10:00 _ _ _ 50 50 12.0-49
+
+Total for query: 50 jobs; 0 completed, 0 removed, 0 idle, {} running, {} held, 0 suspended
+Total for all users: 90 jobs; 0 completed, 0 removed, 0 idle, 20 running, 70 held, 0 suspended
+"""
+EVICTION = """001 (12.000.000) 2024-03-01 10:00:00 Job executing on host: <10.0.0.1:9618>
+...
+004 (12.000.000) 2024-03-01 10:05:00 Job was evicted.
+\t(0) CPU times
+...
+"""
+BAD_IWD = """03/01 10:00:00 (12.0) (51):
+
+Path does not exist.
+He who travels without bounds
+Can't locate data.
+
+03/01 10:00:00 (12.0) (51): Cannot access initial working directory /w/a: Permission denied
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict", "fix"),
+    [
+        (HOLD + RELEASE + CRASH, "found", "job-segmentation-fault"),
+        (HOLD + RELEASE + HOLD, "found", "held-by-user"),
+        (
+            f"{HOLD}{RELEASE}{HOLD.splitlines()[0]}\n\t{OLD_MEMORY}",
+            "found",
+            "memory-limit-exceeded",
+        ),
+        (QUEUE.format(0, 50), "unsure", "job-held"),
+        (QUEUE.format(50, 0), "healthy", None),
+        (EVICTION * 20, "unsure", "job-evicted"),
+        (BAD_IWD, "found", "iwd-permission-denied"),
+        ("HoldReasonCode = 34\nHoldReasonSubCode = 102", "found", "memory-limit-exceeded"),
+    ],
+)
+def test_the_verdict_follows_the_jobs_state(searcher, text, verdict, fix):
+    found = search(searcher, text)
+    assert (found.verdict, found.fix) == (verdict, fix)
+
+
+def test_a_hold_with_an_unknown_reason_is_not_answered_by_asking_for_the_reason(searcher):
+    found = search(searcher, f"{HOLD.splitlines()[0]}\n\tLedger refused the debit of 4 credits\n")
+    assert (found.fix, found.errors[0].line) == (None, "Ledger refused the debit of 4 credits")
+
+
+@pytest.mark.parametrize("text", ["03/01/24 10:00:01 No space left on device", "Permission denied"])
+def test_the_bare_text_of_an_errno_is_no_strong_match_to_a_note(searcher, text):
+    assert search(searcher, text).verdict != "found"

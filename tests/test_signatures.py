@@ -156,3 +156,8 @@ def test_versions_are_found_and_compared_across_the_jump_in_numbering():
     assert htcondor.versions(text) == ["6.7.18", "23.0.1"]
     assert htcondor.far_older("8.8.5", "23.0.1")
     assert not htcondor.far_older("10.0.9", "23.0.1")
+
+
+def test_a_file_with_a_capital_in_its_extension_is_masked_like_any_other():
+    lines = (f"processing vignette '{name}' failed" for name in ("intro.Rmd", "a-2.Rmd", "b.txt"))
+    assert set(map(signature, lines)) == {"processing vignette * failed"}
