@@ -4,9 +4,10 @@ import re
 import string
 from typing import Literal
 
-Verdict = Literal["worked", "failed"]
+Verdict = Literal["worked", "failed", "partly"]
 
 HEAD, TAIL = 1200, 300  # characters; people say these things at the start or the end
+OPENING = 160  # characters within which a response says what became of the advice
 STOPS = ".,;:!()"
 # Lower case, one space between words, and "." or "?" as a word between clauses.
 FOLD = bytes.maketrans(
@@ -29,8 +30,9 @@ def phrases(*alternatives: str) -> re.Pattern[str]:
     return re.compile(rf" (?:{'|'.join(alternatives)})(?= )")
 
 
-NOT = r"(?:not|never|(?:did|does|do|is|was|has|have|wo|ca)nt|cannot)"
+NOT = r"(?:not|never|(?:did|does|do|is|are|was|were|has|have|had|wo|ca)nt|cannot)"
 TROUBLE = r"(?:problem|issue|error|bug|trouble|failure|warning|note|crash)(?:e?s)?"
+FAILS = r"(?:(?:fail|crash|hang|segfault)(?:e?s|ed|ing)?|die[sd]|dying|held|on hold|broken?)"
 WELL = r"(?:fine|great|perfectly|well|nicely|beautifully|correctly|properly|ok|as expected|again)"
 THAT = r"(?:that|this|it|(?:your|that|this|the) (?:fix|\w*ion|patch|tip|advice|workaround))"
 I_HAVE = r"(?:i|we|ive|weve|\.) (?:\w+ly |have |just |think i |think ive |now |then |did )*+"
@@ -38,7 +40,7 @@ I_HAVE = r"(?:i|we|ive|weve|\.) (?:\w+ly |have |just |think i |think ive |now |t
 WORKED = phrases(
     rf"(?:\.|{THAT}) (?:\w+ly |indeed |also |has |have |seem(?:s|ed) to (?:have )?|did )?"
     r"(?:fix(?:ed|es)|solve[ds]|resolve[ds]|cured|sorted it|did it|did the job)",
-    r"(?<!one )(?:that|your \w+) (?:works|worked|seem(?:s|ed) to (?:work|fix|solve))",
+    r"(?<!one )(?<!thing )(?:that|your \w+) (?:works|worked|seem(?:s|ed) to (?:work|fix|solve))",
     r"(?:did|does|done|do) the trick|like a charm",
     r"that was (?:it|the (?:problem|issue|trick|key|culprit|cause))",
     rf"(?:works|working|worked|runs|builds|compiles|passes|fixed|solved)(?: {WELL})? now",
@@ -55,32 +57,67 @@ WORKED = phrases(
 )
 # People also say this of the cases that never failed, so it counts only beside thanks.
 WORKS = phrases(
-    rf"(?:\.|{THAT}|everything|all) (?:\w+ly |indeed |is |did |seems to )?"
+    rf"(?:\.|(?<!thing ){THAT}|everything|all) (?:\w+ly |indeed |is |did |seems to )?"
     rf"(?:works?|worked|working|helped)(?: {WELL})?(?= \.| thanks?| for me)"
     r"(?!(?: \w++){0,2}(?: \.)* (?:but|however|though))",
     rf"works {WELL}(?= \.)(?! \. but)",
 )
 FAILED = phrases(
-    rf"{NOT} (?:\w+ly |seem to |appear to |quite |yet )?"
-    r"(?:help|helped|(?:fix|solve|resolve)d?|fixed|make (?:a|any) difference|change anything"
-    r"|do the trick|work either)",
+    rf"{NOT} (?:\w+ly |seem to |appear to |quite |yet )?(?:have )?"
+    r"(?:help|helped|(?:fix|solve|resolve|cure)d?|fixed|ma[dk]e (?:a|any) difference|go away"
+    r"|change (?:anything|a thing)|ha(?:ve|d) (?:any|an) effect|any effect"
+    rf"|(?:change|remove|prevent|get rid of) the (?:{TROUBLE}|results?|behaviou?r)(?= \.)"
+    r"|do (?:the trick|the job)|work either)",
     rf"(?:{THAT}|but|\.) (?:also )?(?:did |does |is )?{NOT} (?:seem to )?work(?:ing)?",
     rf"still (?:\w+ly )?(?:(?:do |does |can )?{NOT}(?! (?:\w+ )?(?:understand|sure|know|clear))"
     r"|no|fail\w*|get|gets|getting|got|see|seeing|have the|having|has the|the same|same|crash\w*"
     r"|unable|happen\w*|occur\w*|there|stuck|broken|gives?|throws?|receiv\w+|persists?|idle|held"
-    r"|on hold|hangs?|complain\w+|segfaults?)",
-    r"(?:get|gets|getting|got|gives?|gave|with|but|\.) (?:exactly )?(?:the )?(?:exact )?same "
-    r"(?:errors?|results?|failure|message)",
-    r"no (?:luck|avail|joy|dice|success|effect|(?:difference|change)(?= \.))|without success",
-    rf"{TROUBLE} (?:persists?|remains?)|nothing (?:changed|changes|helped|works)",
-    r"(?:error|result|message|behaviou?r) (?:is|was|stays|remains) (?:exactly )?the same(?= \.)",
-    r"already tried|tried (?:that|this) already|(?:thats|that is|that was) not it(?= \.)",
+    r"|(?:go |going )?on hold|hangs?|complain\w+|segfaults?|dies|refuses|rejected|unsolved"
+    r"|(?:present|appears)(?= \.)|experiencing|facing|encounter\w*)",
+    r"(?:get|gets|getting|got|gives?|gave|with|but|\.) (?:exactly )?(?:the )?(?:exact )?"
+    r"same (?:errors?|results?|failure|message)",
+    r"no (?:luck|avail|joy|dice|success|effect|improvement|(?:difference|change)(?= \.))",
+    r"without success|ma(?:de|kes) no difference",
+    rf"{TROUBLE} (?:(?:seems to be )?persist\w*|remains?|is unchanged|(?:is|came|has come) back)",
+    r"nothing (?:has )?(?:changed|changes|helped|helps|works|worked)",
+    r"(?:none|neither) (?:of (?:\w+ ){1,2})?(?:help(?:s|ed)|worked|fixed|solved)",
+    r"(?:error|problem|result|message|behaviou?r) (?:is|was|stays|remains) "
+    r"(?:exactly )?the same(?= \.| as before)",
+    r"already tried|tried (?:that|this|it) already",
 )
+# These turn advice down only at the start of a response; later, they are about other things.
+REBUFF = phrases(
+    rf"(?:that|this|it)(?:s not| (?:is|was)(?: not|nt)| (?:does )?{NOT} seem to be) "
+    r"(?:it|(?:the|my|our) (?:problem|issue|cause|culprit|reason))(?= \.| here| either)",
+    r"already (?:(?:do|did|done|set|checked|have|had) (?:that|this|it|those)(?= \.| and| but| in)"
+    r"|(?:have|had) (?:\S+ ){1,5}(?:set(?! of)|enabled))",
+    rf"(?:did|done|set|have) (?:that|this)(?: set)? already|{NOT} work for (?:me|us)",
+    r"(?:is|was|are|thats|its) already (?:set|enabled|the case|in place)",
+    rf"(?:keeps?|continues? to) (?:on |go |going |getting |being |be )?(?:{FAILS}|happening)",
+    rf"(?<!the ){FAILS} (?:just |exactly |in |with )*+(?:again|as before|the same way|anyway)",
+    r"(?:tried|did) (?:that|this|it|your|what you|as you) (?:\S+ ){0,6}?"
+    rf"but (?:\w+ ){{0,3}}{FAILS}",
+    rf"{THAT} (?:also failed|failed too|did nothing|changed nothing)",
+    rf"(?:get|getting|got|gives?|see|seeing|and|\.) (?:the )?(?:exact )?same {TROUBLE}",
+    r"(?:only )?ma(?:de|kes) (?:it|things|matters) (?:even |much )?worse",
+    r"wish (?:that|it|this) (?:had )?(?:worked|helped)|(?:its|got) (?:even )?worse(?= \.| now)",
+)
+# A bare no, which may instead answer a question.
+NO = phrases(r"\. (?:nope|(?:sadly|unfortunately|(?:im )?afraid) (?:no|not))(?= \.)")
+# Soon after a success, these limit it to some other place or time.
+EXCEPT = re.compile(
+    rf"(?: \S++){{0,14}}? (?:{FAILS} again|(?:but|however|though|except)(?: \.)? "
+    r"(?:not (?:yet )?(?:on|in|for|with|when|under|from)|only (?:on|for|once)"
+    rf"|(?:(?!why |no |never )\w++ ){{0,7}}(?:{FAILS}|{NOT} work|(?:came|is) back))) "
+)
+PARTLY = phrases(r"partly|partially|almost|temporarily|briefly|at first|for a while")
+RETRACTION = phrases(r"spoke too soon|take that back")
 # Ahead of a verdict in its clause, these make it a hope or a denial.
 HEDGE = phrases(
     NOT,
     r"if|whether|hope\w*|should|would|will|ill|might|may|could|can|unless|until|before|how|why|no",
     r"none|neither|nothing|only|used to|previously|thought|when|while|sometimes|to get|to make",
+    r"wouldnt|couldnt|wish|maybe|perhaps|probably",
 )
 # Right after one, these take it back.
 RESERVATION = re.compile(r"(?: \w++){0,8}+ \?|(?: \w++){0,5} (?:before|previously|until|only) ")
@@ -157,10 +194,19 @@ def says(cue: re.Pattern[str], words: str) -> int | None:
 
 
 def verdict(words: str) -> Verdict | None:
-    """None also when the sender says both, as in "that fixed it, but it still crashes"."""
+    """A success that is taken back, as in "that fixed it, but it still crashes", is partial."""
     worked, failed = says(WORKED, words), says(FAILED, words)
     if worked is None and THANKS.search(words):
         worked = says(WORKS, words)
-    if failed is None:
-        return None if worked is None else "worked"
-    return "failed" if worked is None or failed < worked else None
+    if failed is not None:
+        return "failed" if worked is None or failed < worked else "partly"
+    if worked is None:
+        return "partly" if RETRACTION.search(words, 0, OPENING) else None
+    limited = EXCEPT.match(words, worked) or PARTLY.search(words, max(0, worked - 12), worked + 35)
+    return "partly" if limited else "worked"
+
+
+def rebuffs(words: str, was_asked: bool) -> bool:
+    """Whether a response that gives no verdict opens by turning the advice down."""
+    opening = words[:OPENING]
+    return says(REBUFF, opening) is not None or (not was_asked and bool(NO.search(opening)))

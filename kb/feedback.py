@@ -30,8 +30,7 @@ def feedback(turns: Sequence[Turn]) -> Feedback:
     solved = False
     for n, about in follow_ups(turns):
         words = turns[n].words
-        retitled = is_tagged_solved(turns[n]) and not is_tagged_solved(turns[n - 1])
-        verdict = cues.verdict(words) or ("worked" if retitled else None)
+        verdict = outcome(turns, n, about)
         thanks = cues.THANKS.search(words)
         unaided = verdict == "worked" and not about and len(turns[n].text) >= SHORTEST_FIX
         if unaided or is_last_word(cues.OWN_FIX, words):
@@ -42,6 +41,8 @@ def feedback(turns: Sequence[Turn]) -> Feedback:
         if verdict == "failed":
             rejected |= about
             confirmed -= about
+        elif verdict == "partly":
+            confirmed -= about
         elif verdict == "worked" and (thanks or n not in own_fixes):
             confirmed |= about
             rejected -= about
@@ -50,15 +51,27 @@ def feedback(turns: Sequence[Turn]) -> Feedback:
 
         if verdict == "worked" or (n in own_fixes and " ? " not in words):
             solved = bool(confirmed or own_fixes)  # else the fix itself is not here
-        elif verdict == "failed":
+        elif verdict:
             solved = False
     return Feedback(confirmed, rejected, thanked, own_fixes, accounts, solved)
+
+
+def outcome(turns: Sequence[Turn], n: int, about: set[int]) -> cues.Verdict | None:
+    """How the asker's nth turn says that it went, in its words or its subject."""
+    if verdict := cues.verdict(turns[n].words):
+        return verdict
+    if is_tagged_solved(turns[n]) and not is_tagged_solved(turns[n - 1]):
+        return "worked"
+    was_asked = any(" ? " in turns[m].words for m in about)
+    return "failed" if cues.rebuffs(turns[n].words, was_asked) else None
 
 
 def is_last_word(cue: re.Pattern[str], words: str) -> bool:
     """Whether it is said, and no failure is reported after it."""
     at = cues.says(cue, words)
-    return at is not None and cues.says(cues.FAILED, words[at:]) is None
+    if at is None or cues.EXCEPT.match(words, at):
+        return False
+    return cues.says(cues.FAILED, words[at:]) is None
 
 
 def tells_what_was_done(words: str, verdict: cues.Verdict | None) -> bool:
@@ -66,7 +79,7 @@ def tells_what_was_done(words: str, verdict: cues.Verdict | None) -> bool:
         return False
     if " ? " not in words and is_last_word(cues.HINDSIGHT, words):
         return True
-    return bool(cues.DEED.search(words)) and bool(verdict or not cues.DOUBT.search(words))
+    return bool(cues.DEED.search(words)) and (verdict == "worked" or not cues.DOUBT.search(words))
 
 
 def is_tagged_solved(turn: Turn) -> bool:

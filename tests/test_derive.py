@@ -51,6 +51,8 @@ def picked(derived):
         "That sorted it.",
         "It is working now, thank you.",
         "Works great, thanks.",
+        "That fixed it, but I cannot see why it failed.",
+        "That fixed it. We already had this on the other pool.",
         "The problem is gone. One more question: where is that documented?",
     ],
 )
@@ -75,6 +77,11 @@ def test_thanks_go_to_whoever_they_name():
         "It works fine on my laptop.",
         "I forgot to mention that this is on NFS.",
         "I have not found the cause.",
+        "Thanks. I am after something that works.",
+        "Probably this problem is solved in the next release.",
+        "Thanks, I will try it. I traced the problem back to Monday.",
+        "Thanks. If the jobs keep failing, I will write again.",
+        "Thanks. Is that already set by default?",
         f"Here is more.\n\n{quote('Cat', 'That worked for me, problem solved.')}",
     ],
 )
@@ -98,11 +105,55 @@ def test_someone_elses_success_does_not_solve_it():
         "That has not fixed the problem.",
         "I set it, and the error is the same.",
         "It is already set, so that's not it.",
+        "That only made things worse.",
+        "Good guess, but this isn't the cause.",
+        "We have already done that.",
+        "We already have STARTER_DEBUG set.",
+        "That knob is already enabled here.",
+        "Thanks. They keep getting held since the upgrade.",
+        "I upgraded, and it crashed again.",
+        "I did what you said, but the starter died.",
+        "Upgraded. Same problem.",
+        "The error did not go away.",
+        "Neither of those helped.",
+        "Upgrading makes no difference.",
+        "I wish it had helped.",
+        "Nope!",
+        "Afraid not.",
     ],
 )
 def test_a_reply_that_did_not_help_is_never_the_fix(words):
     assert picked(thread(("Bob", UPGRADE), ("Ann", words, 1), ("Cat", CHMOD, 2))) == ["p3"]
     assert thread(("Bob", UPGRADE), ("Ann", words, 1)).status == "unanswered"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Thanks, that worked on the test node but not in the pool.",
+        "That fixed it for short jobs. However, the long ones crash.",
+        "That worked for a while.",
+        "That did the trick yesterday. Today they are held again.",
+        "I got it working on one node, but not on the others.",
+        "I changed it and it works now, but not for long jobs.",
+        "That partly fixed the problem.",
+        "That fixed it, but it still crashes.",
+    ],
+)
+def test_a_success_that_is_taken_back_confirms_nothing(words):
+    derived = thread(("Bob", CHMOD), ("Ann", words, 1))
+    assert (derived.status, picked(derived)) == ("answered", ["p1"])
+    assert derived.answers[0].why != "the asker confirmed it"
+
+
+def test_a_confirmation_can_be_withdrawn():
+    derived = thread(("Bob", CHMOD), ("Ann", "That worked.", 1), ("Ann", "I spoke too soon.", 2))
+    assert derived.status == "answered"
+    assert derived.answers[0].why != "the asker confirmed it"
+
+
+def test_no_to_a_question_does_not_turn_down_the_advice_beside_it():
+    assert picked(thread(("Bob", f"Is it on NFS? {CHMOD}"), ("Ann", "Nope.", 1))) == ["p1"]
 
 
 def test_a_fault_that_comes_back_is_not_solved():
