@@ -4,10 +4,10 @@ import click
 import msgspec
 from msgspec.structs import replace
 
-from cli import terminal
+from cli import paste, terminal
 from cli.source import Source
 from kb.errors import BadRequest, TooLarge
-from kb.text import decode
+from kb.text import decode_file
 from search.reply import SUMMARIES, Reply, Request
 
 NOTHING = Reply(verdict="unknown", summary=SUMMARIES["unknown"], results=())
@@ -25,7 +25,7 @@ class Refusal(msgspec.Struct, kw_only=True):
 def run(source: Source, name: str, defaults: Request) -> bool:
     """Whether every line was good."""
     with click.open_file(name, "rb") as stream:
-        lines = decode(stream.read()).split("\n")
+        lines = decode_file(stream.read(), paste.called(name)).split("\n")
     if defaults.before:  # if it is wrong, that is the fault of the call and not of each line
         source.search(replace(defaults, text="probe", only="notes"))
     good = True

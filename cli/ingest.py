@@ -17,6 +17,7 @@ MOST_NAMED = 10
 @click.option(
     "--list",
     "list_name",
+    type=options.text,
     default="",
     metavar="NAME",
     help="Take only this list's mail from a mailbox, or name the list of an archive.",

@@ -30,6 +30,7 @@ db = click.option(
 )
 engine = click.option(
     "--engine",
+    type=text,
     envvar="CONDOR_KB_ENGINE",
     show_envvar=True,
     metavar="URL",

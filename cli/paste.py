@@ -9,13 +9,17 @@ from pathlib import Path
 import click
 
 from cli import options, terminal
-from kb.errors import BadRequest, KbError, TooLarge
-from kb.text import decode
+from kb.errors import BadRequest, TooLarge
+from kb.text import decode_file
 from search.reply import PASTE_LIMIT
 
 LONG_OPTION = re.compile(r"--[A-Za-z][\w-]*+(?:=|\Z)")
-FILE_NAME = re.compile(r"[\w./~-]{1,200}(?:Log(?:\.[\w.]++)?|\.(?:log|out|err|txt))")
-GZIP = b"\x1f\x8b"
+FILE_NAME = re.compile(
+    r"(?:[.~]{0,2}/|\.{0,2}\\|[A-Za-z]:[\\/])[^\s:]++"  # from the root, home or here
+    r"|[^\s:]{1,4096}(?:Log(?:\.[\w.@-]{1,200}+)?"
+    r"|\.(?:log|out|err|txt|stdout|stderr|output|error)(?:\.(?:\d++|old|gz)){0,3})"
+    r"|(?:[^\s:]{1,4096}/)?_condor_std(?:out|err)"
+)
 
 
 class TakesText(click.Command):
@@ -51,8 +55,9 @@ def read(words: Sequence[str], files: Sequence[str], *, sent: bool = False) -> s
             raise click.UsageError(f"{words[0]} is a file. To send it to the server, use --file.")
         terminal.tell(f"Reading {', '.join(words)}, as with --file.")
         return _joined(words)
-    if len(words) == 1 and FILE_NAME.fullmatch(words[0]):
-        terminal.tell(f"There is no file {words[0]}, so its name is taken as the text.")
+    if all(map(FILE_NAME.fullmatch, words)):
+        missing = next(word for word in words if not _are_files([word]))
+        terminal.tell(f"There is no file {missing}, so its name is taken as the text.")
     return typed(words)
 
 
@@ -65,9 +70,9 @@ def _joined(files: Sequence[str]) -> str:
             raise TooLarge(
                 f"a paste may have {PASTE_LIMIT >> 20} MB; send the end of the log, as with `tail`"
             )
-        texts.append(decode(data))
+        texts.append(decode_file(data, called(name)))
     if not any(text.strip() for text in texts):
-        raise BadRequest(f"{_called(files[0])} is empty")
+        raise BadRequest(f"{called(files[0])} is empty")
     return "\n".join(texts)
 
 
@@ -80,10 +85,8 @@ def _contents(name: str, most: int) -> bytes:
         terminal.tell("Paste the text, then press Ctrl+D on a line of its own.")
     with click.open_file(name, "rb") as stream:
         data: bytes = stream.read(most)
-    if data.startswith(GZIP):
-        raise KbError(f"{_called(name)} is compressed; pipe it in through `zcat`")
     return data
 
 
-def _called(name: str) -> str:
+def called(name: str) -> str:
     return "standard input" if name == "-" else name

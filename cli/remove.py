@@ -6,13 +6,14 @@ import click
 
 from cli import options
 from cli.update import updating
-from kb import removal
+from kb import removal, store
+from kb.errors import NotFound
 from search.engine import open_engine
 from search.index import refresh
 
 
 @click.command()
-@click.argument("message")
+@click.argument("message", type=options.text)
 @options.db
 @options.engine
 def remove(message: str, db: Path, engine: str | None) -> None:
@@ -20,6 +21,8 @@ def remove(message: str, db: Path, engine: str | None) -> None:
 
     MESSAGE is its Message-ID, its archive URL, or its link here. Later ingests leave it out.
     """
+    if not (db / store.FILE).exists():  # a writer would create one
+        raise NotFound(f"there is no knowledge base in {db}, so nothing was removed")
     with updating(db, engine) as writer:
         count = removal.remove(writer, message)
     if engine and (embedded := open_engine(db, None)).stamp():  # left from before the cluster

@@ -19,7 +19,13 @@ DAY = 24 * 60 * 60  # seconds
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--host",
+    type=options.text,
+    default="127.0.0.1",
+    show_default=True,
+    help="The address to listen on.",
+)
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
@@ -29,10 +35,19 @@ DAY = 24 * 60 * 60  # seconds
     help="The port to listen on; 0 takes a free one.",
 )
 @click.option(
-    "--prefix", default="", metavar="PATH", help="The path that a reverse proxy serves this under."
+    "--prefix",
+    type=options.text,
+    default="",
+    metavar="PATH",
+    help="The path that a reverse proxy serves this under.",
 )
 @click.option("--sync", "syncing", is_flag=True, help="Fetch new mail now, and then daily.")
-@click.option("--url", metavar="URL", help="The archive for --sync. By default, condor-users.")
+@click.option(
+    "--url",
+    type=options.text,
+    metavar="URL",
+    help="The archive for --sync. By default, condor-users.",
+)
 @options.db
 @options.engine
 @options.notes

@@ -24,6 +24,7 @@ MONTH = click.DateTime(["%Y-%m"])
 @click.command()
 @click.option(
     "--url",
+    type=options.text,
     default=CONDOR_USERS,
     metavar="URL",
     help="The top page of a MHonArc or Pipermail archive. By default, that of condor-users.",
@@ -48,6 +49,7 @@ MONTH = click.DateTime(["%Y-%m"])
 @click.option(
     "--list",
     "list_name",
+    type=options.text,
     default="",
     metavar="NAME",
     help="The list's name. By default, the tag on its subjects.",

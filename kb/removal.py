@@ -26,7 +26,10 @@ def remove(writer: Writer, name: str) -> int:
     if message_id is None:
         if traces.label(name) in writer.removed:
             return 0
-        raise NotFound(f"no message has the Message-ID, URL or id {name}")
+        raise NotFound(
+            f"no message has the Message-ID, URL or id {name};"
+            " nothing was removed, and it will not be left out if it arrives later"
+        )
 
     doomed = [post for post in posts(writer, message_id) if post.message.message_id == message_id]
     marks = set[int]().union(*(traces.labels(post.message) for post in doomed))

@@ -20,6 +20,7 @@ from search.engine import Document, Stamp, State
 
 WRITER_MEMORY = 96_000_000  # bytes
 UNREADABLE = "cannot use the index (`condor-kb reindex` builds it again)"
+GENERATION = re.compile(r"(?P<prefix>generation-)?[0-9a-f]{12}")
 
 
 def _schema() -> tantivy.Schema:
@@ -86,13 +87,15 @@ class Embedded:
         self, changes: Iterable[Document | str], state: Callable[[], State], fresh: bool
     ) -> None:
         head = None if fresh else self._head()
-        generation = self.folder / (head.generation if head else os.urandom(6).hex())
+        generation = self.folder / (
+            head.generation if head else f"generation-{os.urandom(6).hex()}"
+        )
         generation.mkdir(parents=True, exist_ok=True)
         # Entered for each call apart, so that an error raised by `changes` passes as it is.
         writing = partial(_faults, f"cannot write the index in {self.folder} (is the disk full?)")
         try:
             with writing():
-                writer = tantivy.Index(SCHEMA, str(generation)).writer(WRITER_MEMORY, 1)
+                writer = tantivy.Index(SCHEMA, _path(generation)).writer(WRITER_MEMORY, 1)
             for change in changes:
                 with writing():
                     if head:
@@ -119,16 +122,32 @@ class Embedded:
         (self.folder / "head.new").replace(self.folder / "head.json")
 
     def _sweep(self) -> None:
-        """Delete what the head does not name. Only the holder of the write lock may do this."""
+        """Delete the generations that the head does not name. Needs the write lock."""
         import shutil
 
         head = self._head()
-        for generation in list(self.folder.glob("*/")):
+        for generation in list(filter(_is_generation, self.folder.glob("*/"))):
             if head and generation.name == head.generation:
                 for old in set(generation.glob("*.statistics")) - {generation / head.statistics}:
                     old.unlink()
             else:
                 shutil.rmtree(generation)
+
+
+def _is_generation(folder: Path) -> bool:
+    """The user's own folders may lie beside ours. Earlier versions gave theirs no prefix."""
+    name = GENERATION.fullmatch(folder.name)
+    return bool(name and (name["prefix"] or any(folder.glob("*.statistics"))))
+
+
+def _path(generation: Path) -> str:
+    """As tantivy takes it."""
+    try:
+        return os.fsencode(generation).decode()
+    except UnicodeError:
+        raise Unavailable(
+            f"the index needs a path in UTF-8; rename {generation.parents[1]}"
+        ) from None
 
 
 def _write_durably(path: Path, content: bytes) -> None:
@@ -170,7 +189,7 @@ class EmbeddedView:
         self.state = State(head.stamp, (generation / head.statistics).read_bytes())
         if len(self.state.statistics) != head.size:
             raise ValueError(f"{head.statistics} is damaged")
-        index = tantivy.Index.open(str(generation))
+        index = tantivy.Index.open(_path(generation))
         index.config_reader("manual")
         self.searcher = index.searcher()
         # Pages ask for the same totals on every request, and a view never changes.

@@ -1,5 +1,7 @@
 """Masking addresses for the page, and redacting a log for a post."""
 
+import time
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -120,6 +122,27 @@ def test_masking_twice_changes_nothing(parts):
         ("claim <192.0.2.7:9618>#1420452000#3#[Crypto=AES;]0a1b2c", "claim <IP1:9618>#REDACTED"),
         ("token eyJhbGciOiJub25lIn0.eyJzdWIiOiJhbm4ifQ.c2ln bad", "token REDACTED bad"),
         ("DB_PASSWORD=opensesame ./run", "DB_PASSWORD=REDACTED ./run"),
+        ("DB_PASS=hunter2 PGPASS=b MY_KEY=/c", "DB_PASS=REDACTED PGPASS=REDACTED MY_KEY=REDACTED"),
+        ("SECRET_KEY_BASE='open sesame' ./run", "SECRET_KEY_BASE='REDACTED' ./run"),
+        ("get --token s3cr3tvalue99 --all", "get --token REDACTED --all"),
+        ("get --api-key sk-proj-AbCdEf123456", "get --api-key REDACTED"),
+        ("['get', '--password', 'sesame']", "['get', '--password', 'REDACTED']"),
+        ('{"apiKey": "open sesame"}', '{"apiKey": "REDACTED"}'),
+        ("X-Api-Key: abc123 refused", "X-Api-Key: REDACTED refused"),
+        ("curl -u ann:sesame; mysql -psesame", "curl -u REDACTED mysql -pREDACTED"),
+        ("bad hf_AbCdEfGhIjKlMnOp or q7Lx9Zr2mWp4TtYvBn8K", "bad REDACTED or REDACTED"),
+        ("/afs/cern.ch/work/m/mgarcia/run.sh", "/afs/HOST1/work/m/NAME1/run.sh"),
+        (
+            "/data/kwong/memory/a.py: kwong has no memory",
+            "/data/NAME1/NAME2/a.py: NAME1 has no memory",
+        ),
+        ("No /data/j.doe or lab/kwong/x.", "No /data/NAME1 or NAME2/NAME3/x."),
+        ("osdf:///ospool/data/kwong/in.tar.gz", "osdf:///ospool/data/NAME1/in.tar.gz"),
+        (r"D:\Bob Smith\job.bat \\files7\kwong\a.txt", r"D:\NAME1\job.bat \\HOST1\NAME2\a.txt"),
+        (r'CORP\bsmith is not "corp\\jdoe"', r'HOST1\USER1 is not "HOST1\\USER2"'),
+        ("lost ip-10-1-2-3 and ec2-192-0-2-7", "lost HOST1 and HOST2"),
+        ("lost node7.hpc.example.ai, then node7", "lost HOST1, then HOST1"),
+        ("lost login.hpc.example, wn.example.pl, AD.EXAMPLE.COM", "lost HOST1, HOST2, HOST3"),
         ("https://ann:pw@data.example.org/a?sig=abc", "https://REDACTED@HOST1/a?REDACTED"),
         (
             "-----BEGIN PRIVATE KEY-----\nQUJD\n-----END",
@@ -141,7 +164,20 @@ def test_redaction_gives_each_private_name_one_stand_in(text, redacted):
         "TARGET.FileSystemDomain == MY.FileSystemDomain",
         "Failed to connect to <127.0.0.1:9618> as user nobody, unauthenticated@unmapped",
         "FileLock::obtain(1) failed on reads.fq at line 5 in file os_proc.cpp",
+        "/usr/lib64/libcrypto.so.3, /var/log/condor/StarterLog.slot1 and /dev/nvidia0",
+        "/var/lib/condor/execute/dir_12/condor_exec.exe: Input/output error",
+        r"C:\Program Files\condor\bin\condor_master.exe as NT AUTHORITY\SYSTEM failed\nagain",
+        "java.lang.OutOfMemoryError in torch.nn.functional, in.tar.gz for job.dag.condor.sub",
+        "SEC_TOKEN_ISSUER_KEY = POOL, PWD=/var/tmp, --token-file a.txt, max_tokens=512",
+        "Failed to read token: Permission denied",
     ],
 )
 def test_redaction_leaves_what_decides_the_fault(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize("unit", ["a", "a.", "a-", "a1", "/a", "/.", "\\", "token", "password:"])
+def test_redaction_is_quick_on_a_long_run_of_anything(unit):
+    began = time.process_time()
+    redact(unit * (200_000 // len(unit)))
+    assert time.process_time() - began < 5

@@ -1,9 +1,12 @@
 """search, show, explain and export, as a user calls them."""
 
+import bz2
 import gzip
 import json
+import lzma
 from pathlib import Path
 
+import click
 import pytest
 from click.testing import CliRunner
 from mailboxes import box, mail, save
@@ -96,8 +99,27 @@ def test_several_files_are_one_paste(kb, tmp_path):
     assert {"thread", "note"} == {result["kind"] for result in found if result["matched_lines"]}
 
 
-def test_the_name_of_a_missing_log_is_pointed_out(kb):
-    assert "There is no file StarterLog.slot9" in kb("search", "StarterLog.slot9").stderr
+@pytest.mark.parametrize(
+    "name",
+    [
+        "StarterLog.slot9",
+        "/absent/log/condor/StarterLog.slot1",
+        "/absent/messages",
+        "~/absent/output",
+        "runs/a=1/job.err.2",
+        "_condor_stderr",
+        r"C:\condor\log\StarterLog",
+    ],
+)
+def test_the_name_of_a_missing_log_is_pointed_out(kb, name):
+    note = f"There is no file {name}, so its name is taken as the text.\n"
+    assert kb("search", "--json", name).stderr == note
+    assert kb("search", "--json", LOG, name).stderr == note
+
+
+@pytest.mark.parametrize("text", ["Input/output", "/bin/sh: bad interpreter", "SECMAN:2007"])
+def test_an_error_is_not_taken_for_the_name_of_a_file(kb, text):
+    assert kb("search", "--json", text).stderr == ""
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -199,8 +221,31 @@ def test_an_endless_file_is_refused_without_reading_it_all(kb):
     assert "16 MB" in kb("search", "--file", "/dev/zero", status=1).stderr
 
 
-def test_a_compressed_log_is_not_searched_as_text(kb):
-    assert "zcat" in kb("search", input=gzip.compress(PASTE.encode()), status=1).stderr
+@pytest.mark.parametrize("call", ["search", "explain", "search --batch -"])
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (gzip.compress(PASTE.encode()), "is compressed; unpack it first, as with zcat"),
+        (bz2.compress(PASTE.encode()), "is compressed or an archive; unpack it first"),
+        (lzma.compress(PASTE.encode()), "is compressed or an archive; unpack it first"),
+        (b"\x89PNG\r\n\x1a\n", "is a picture; copy the text itself"),
+        (b"%PDF-1.7\n", "is not plain text"),
+    ],
+    ids=["gzip", "bzip2", "xz", "png", "pdf"],
+)
+def test_a_file_that_is_not_text_is_refused(kb, call, data, cause):
+    assert kb(*call.split(), input=data, status=1).stderr == f"Error: standard input {cause}\n"
+
+
+def test_a_log_that_a_crash_has_damaged_is_still_searched(kb):
+    damaged = b"\0" * 4096 + b"\x01\x02\n" + HELD.encode()
+    assert results(kb("search", "--json", input=damaged))[0]["id"] == "stdout-directory-missing"
+
+
+def test_no_command_takes_text_without_decoding_it():
+    commands = [main.get_command(None, name) for name in main.list_commands(None)]
+    raw = {param.name for each in commands for param in each.params if param.type is click.STRING}
+    assert raw == {"words"}  # they may name files, so cli.paste decodes them
 
 
 def test_a_bad_line_in_a_batch_keeps_its_place(kb):

@@ -5,6 +5,7 @@ import os
 
 import pytest
 from engine_site import ARCHIVE, LEASE, THREADS, Site
+from mailboxes import save
 
 from search import embedded
 
@@ -53,7 +54,22 @@ def test_an_error_in_making_documents_is_not_blamed_on_the_index(site):
 
 def test_a_run_that_changes_nothing_deletes_what_a_killed_rebuild_left(site):
     before = generations(site)
-    (site.db / "index" / "abandoned").mkdir()
-    (site.db / "index" / "abandoned" / "meta.json").touch()
+    save(site.db / "index" / "generation-0123456789ab" / "meta.json", "")
+    save(site.db / "index" / "0123456789ab" / "0123456789ab.statistics", "of an earlier version")
     site.add(LEASE)
     assert generations(site) == before
+
+
+@pytest.mark.parametrize("name", ["mine", "202401011200", "generation-1"])
+def test_a_folder_that_the_index_did_not_make_stays(site, name):
+    file = save(site.db / "index" / name / "a.txt", "keep")
+    assert site.run("reindex").exit_code == 0
+    assert file.read_text() == "keep"
+    assert len(generations(site)) == 2
+
+
+def test_a_path_that_is_not_utf8_is_named_as_the_cause(site):
+    site.db = site.db.rename(site.db.with_name("k\udcff"))
+    done = site.run("reindex")
+    assert done.exit_code == 1
+    assert "Error: the index needs a path in UTF-8; rename " in done.stderr

@@ -156,6 +156,24 @@ def test_a_name_of_no_one_message_is_refused(db, name, status):
     assert len(held(db)) == 2
 
 
+def test_a_name_in_another_encoding_is_read(db):
+    ingest(db, mail("other", "Unrelated.", Message_ID="<zoë@example.org>"))
+    assert run("remove", db, "zo\udceb@example.org").stdout == "Removed 1 message.\n"
+
+
+def test_a_message_that_is_not_held_yet_is_said_not_to_be_left_out(db):
+    assert "will not be left out if it arrives" in run("remove", db, "late@example.org").stderr
+    ingest(db, mail("late", "Unrelated."))
+    assert "late" in held(db)
+
+
+def test_a_mistyped_folder_is_named_and_not_created(tmp_path):
+    done = run("remove", tmp_path / "typo", "gone77@example.org")
+    assert done.exit_code == 1
+    assert f"there is no knowledge base in {tmp_path / 'typo'}" in done.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_thread_keeps_its_replies_and_its_old_id_as_its_first_posts_go(db):
     ingest(db, *(reply(name, "Hello.", "asked", 12, Subject=f"Re: {name}") for name in "xy"))
     old = post_id(db, "asked")

@@ -1,5 +1,6 @@
 """The pages and the API, through Flask's test client."""
 
+import gzip
 import re
 from io import BytesIO
 
@@ -165,6 +166,19 @@ def test_an_upload_gives_what_a_paste_gives(client, encoding):
     file = BytesIO(f"{PASTE}\r\n".encode(encoding))
     uploaded = results(client, "the last paste", file=(file, "StarterLog"))
     assert uploaded.main == results(client, f"{PASTE}\r\n").main
+
+
+@pytest.mark.parametrize(
+    ("data", "problem"),
+    [
+        (gzip.compress(PASTE.encode()), "That file is compressed; unpack it first, as with zcat."),
+        (b"\x89PNG\r\n\x1a\n", "That file is a picture; copy the text itself."),
+    ],
+    ids=["gzip", "png"],
+)
+def test_an_upload_that_is_not_text_is_refused(client, data, problem):
+    page = soup(client.post("/", data={"file": (BytesIO(data), "job.log")}), 400)
+    assert texts(page, "[role=alert]") == [problem]
 
 
 def test_an_empty_paste_is_asked_for_again(client):

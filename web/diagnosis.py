@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, render_template, request
 
-from kb.text import decode
+from kb.text import NotText, decode, decode_file
 from search.reply import Request
 from web.draft import draft
 from web.examples import examples
@@ -16,7 +16,7 @@ def pasted() -> str:
     """A chosen file wins over the box, which may still hold the last paste."""
     upload = request.files.get("file")
     if upload and upload.filename:
-        return decode(upload.read())
+        return decode_file(upload.read(), "That file")
     return decode(request.form.get("text", "").encode())
 
 
@@ -43,7 +43,10 @@ def blueprint(public: Public) -> Blueprint:
 
     @pages.post("/", strict_slashes=False)
     def results() -> Response:
-        text, chosen = pasted(), request.form.get("list") or None
+        try:
+            text, chosen = pasted(), request.form.get("list") or None
+        except NotText as error:
+            return Response(front(f"{error}."), 400)
         if not text.strip():
             return Response(front("Paste some text, or choose a file that is not empty."), 400)
         reply = public.search(Request(text, list_name=chosen))
