@@ -16,6 +16,7 @@ from search.terms import terms
 
 BEFORE, AFTER = 12, 36  # words around a keyword
 MOST_MONTHS = 2400
+TOGETHER = 0.8  # of an error's threads
 
 
 class Recurring(Struct, frozen=True):
@@ -28,9 +29,16 @@ class Recurring(Struct, frozen=True):
 
 
 def recurring(view: View, limit: int) -> list[Recurring]:
-    counts = view.counts("error", Every(), limit)
-    commonest = sorted(counts, key=lambda error: (-counts[error], error))
-    return [recurring_error(view, error) for error in commonest if counts[error] > 1]
+    """The commonest errors. One that nearly always comes with an earlier one is the same fault."""
+    counts = view.counts("error", Every(), 2 * limit)
+    listed: list[Recurring] = []
+    covered: set[str] = set()
+    for error in sorted(counts, key=lambda error: (-counts[error], error)):
+        if counts[error] > 1 and error not in covered and len(listed) < limit:
+            listed.append(recurring_error(view, error))
+            beside = view.counts("error", Tag("error", error), limit)
+            covered |= {e for e, both in beside.items() if both >= TOGETHER * counts.get(e, 0)}
+    return listed
 
 
 def recurring_error(view: View, error: str) -> Recurring:

@@ -352,3 +352,9 @@ def test_reindex_mends_a_damaged_embedded_index(tmp_path, files):
     assert site.run("reindex").exit_code == 0
     assert Searcher(open_engine(site.db)).size() == len(THREADS)
     assert {result.id for result in site.search(PASTE)[:2]} == set(ids(LEASE, AGAIN))
+
+
+def test_errors_that_always_come_together_recur_as_one(site):
+    log = "ERROR: the gear journal is corrupt\n\nFATAL: spindle refused to mount the flywheel"
+    site.add(*(mail(f"m{n}", f"201{n}-01-01", f"Trouble {n}", log) for n in range(3)))
+    assert [error.threads for error in site.searcher.recurring()] == [3]
