@@ -20,7 +20,7 @@ from search.engine import Document, Stamp, State
 
 WRITER_MEMORY = 96_000_000  # bytes
 UNREADABLE = "cannot use the index (`condor-kb reindex` builds it again)"
-GENERATION = re.compile(r"(?P<prefix>generation-)?[0-9a-f]{12}")
+GENERATIONS = f"generation-{'[0-9a-f]' * 12}/"  # the user's own folders may lie beside them
 
 
 def _schema() -> tantivy.Schema:
@@ -126,18 +126,12 @@ class Embedded:
         import shutil
 
         head = self._head()
-        for generation in list(filter(_is_generation, self.folder.glob("*/"))):
+        for generation in list(self.folder.glob(GENERATIONS)):
             if head and generation.name == head.generation:
                 for old in set(generation.glob("*.statistics")) - {generation / head.statistics}:
                     old.unlink()
             else:
                 shutil.rmtree(generation)
-
-
-def _is_generation(folder: Path) -> bool:
-    """The user's own folders may lie beside ours. Earlier versions gave theirs no prefix."""
-    name = GENERATION.fullmatch(folder.name)
-    return bool(name and (name["prefix"] or any(folder.glob("*.statistics"))))
 
 
 def _path(generation: Path) -> str:

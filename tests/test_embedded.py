@@ -55,7 +55,6 @@ def test_an_error_in_making_documents_is_not_blamed_on_the_index(site):
 def test_a_run_that_changes_nothing_deletes_what_a_killed_rebuild_left(site):
     before = generations(site)
     save(site.db / "index" / "generation-0123456789ab" / "meta.json", "")
-    save(site.db / "index" / "0123456789ab" / "0123456789ab.statistics", "of an earlier version")
     site.add(LEASE)
     assert generations(site) == before
 
