@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
+from typing import Literal
 
 from msgspec import Struct
 
 from ingest import headers, lists
 from kb.errors import KbError
-from kb.identity import canonical_list
 from kb.text import decode
 
 CLIENT_HEADERS = frozenset({b"x-gmail-labels", b"x-gm-thrid", b"x-mozilla-status"})
@@ -16,13 +16,14 @@ DRAFT_HEADERS = frozenset({b"x-unsent", b"x-mozilla-draft-info"})
 DRAFT_PATH = re.compile(
     r"(?i:[/\\.](?:drafts?|outbox|unsent messages)(?:\.mbox)?)(?:[/\\][^/\\]*){0,2}\Z|[:;!]2,D\w*\Z"
 )
+DISCARDED = re.compile(rb"(?:\A|,)\s*(?:Drafts?|Spam|Trash)\s*(?:,|\Z)")  # Gmail's labels
 DELIVERY_HEADERS = frozenset({b"received", b"delivered-to"})
 RELAY_HEADERS = frozenset({b"list-post", b"mailing-list", b"x-mailing-list", b"x-beenthere"})
-LIST_SENDER = re.compile(rb"\bowner-|-(?:owner|bounces|admin)@")
+LIST_SENDER = re.compile(r"\Aowner-|-(?:owner|bounces|admin)\Z")
 # Mailman's notices to one subscriber have the List-Id, and hold a password or a confirmation key.
 NOTICE_HEADER = b"x-list-administrivia"
 NOTICE_SENDER = re.compile(rb"-(?:request|confirm(?:\+\w++)?)@")
-LOCAL_PART = re.compile(r"(?<![\w.+-])([\w.+-]++)(?:@| at )")
+ADDRESS = re.compile(r"(?<![\w.+-])([\w.+-]++)(?:@| at )([\w.-]*+)")
 MOST_SHOWN = 20
 
 
@@ -31,48 +32,74 @@ class Marks(Struct, frozen=True, array_like=True):
 
     list_id: str = ""
     tag: str = ""
-    sent_to: str | None = None  # the wanted or tagged list; None if no recipient is given
+    sent_to: str | None = (
+        None  # the wanted address or the tagged list; None if no recipient is given
+    )
     delivered: bool = False  # it came through mail servers, and shows no sign of a list's
     kept: bool = False  # by a person's mail program
+    outgoing: bool = False  # it has recipients, and came through no server, like a sent copy
 
     def is_of(self, list_id: str) -> bool:
         """A private reply keeps the tag, so it counts only where an archive left out recipients."""
         if self.list_id:
             return self.list_id == list_id
         by_tag = self.sent_to is None and not self.delivered
-        return lists.from_id(list_id) == (self.tag if by_tag else self.sent_to)
+        return lists.from_id(list_id) == (self.tag if by_tag else lists.from_id(self.sent_to or ""))
 
 
 Tally = Counter[Marks]
 
 
-def is_draft(fields: dict[bytes, bytes], path: str) -> bool:
-    if b"to" not in fields or b"list-id" in fields or b"received" in fields:
-        return False
-    return not DRAFT_HEADERS.isdisjoint(fields) or bool(DRAFT_PATH.search(path))
-
-
 def marks(fields: dict[bytes, bytes], path: str, wanted: str) -> Marks:
     kept = not CLIENT_HEADERS.isdisjoint(fields)
-    if is_draft(fields, path):  # it may be addressed to the list, but was never sent there
-        return Marks(sent_to="", delivered=True, kept=kept)
-    if b"list-id" in fields and (
-        NOTICE_HEADER in fields or NOTICE_SENDER.search(fields.get(b"from", b""))
-    ):
+    if is_notice(fields) if b"list-id" in fields else is_discarded(fields, path):
         return Marks(sent_to="", delivered=True, kept=kept)
     tag = lists.from_subject(headers.words(decode(fields.get(b"subject", b""))))
+    recipients = addresses(fields, b"to", b"cc")
+    named = {lists.from_id(address) for address in recipients}
     sent_to = None
-    if named := b",".join(fields[name] for name in (b"to", b"cc") if name in fields):
-        recipients = set(map(canonical_list, LOCAL_PART.findall(decode(named))))
-        sent_to = next((name for name in (lists.from_id(wanted), tag) if name in recipients), "")
-    relayed = not RELAY_HEADERS.isdisjoint(fields) or LIST_SENDER.search(fields.get(b"sender", b""))
+    if b"to" in fields or b"cc" in fields:
+        # A help desk's answers come from its address.
+        both = recipients + addresses(fields, b"from")
+        meant = [each for each in both if lists.from_id(each) == lists.from_id(wanted)]
+        sent_to = wanted if wanted in meant else next(iter(meant), tag if tag in named else "")
+    received = not DELIVERY_HEADERS.isdisjoint(fields)
+    relayed = is_relayed(fields, named | {tag} if recipients else None)
     return Marks(
         lists.identify(decode(fields[b"list-id"])) if b"list-id" in fields else "",
         tag,
         sent_to,
-        delivered=not DELIVERY_HEADERS.isdisjoint(fields) and not relayed,
+        delivered=received and not relayed,
         kept=kept,
+        outgoing=sent_to is not None and not received and not relayed,
     )
+
+
+def addresses(fields: dict[bytes, bytes], *names: bytes) -> list[str]:
+    """In the form of a list's id."""
+    text = decode(b",".join(fields.get(name, b"") for name in names))
+    return [lists.identify(f"{local}@{host}") for local, host in ADDRESS.findall(text)]
+
+
+def is_relayed(fields: dict[bytes, bytes], names: set[str] | None) -> bool:
+    """By a list. Newsletters have such senders too, so it must be a list that the mail names."""
+    if not RELAY_HEADERS.isdisjoint(fields):
+        return True
+    sender = ADDRESS.search(decode(fields.get(b"sender", b"")).lower())
+    name, marked = LIST_SENDER.subn("", sender[1] if sender else "")
+    return bool(marked) and (names is None or lists.from_id(name) in names)
+
+
+def is_notice(fields: dict[bytes, bytes]) -> bool:
+    return NOTICE_HEADER in fields or bool(NOTICE_SENDER.search(fields.get(b"from", b"")))
+
+
+def is_discarded(fields: dict[bytes, bytes], path: str) -> bool:
+    """A draft may be addressed to the list, but was never sent there."""
+    if DISCARDED.search(fields.get(b"x-gmail-labels", b"")):
+        return True
+    unsent = b"to" in fields and b"received" not in fields
+    return unsent and (not DRAFT_HEADERS.isdisjoint(fields) or bool(DRAFT_PATH.search(path)))
 
 
 class Choice(Struct, frozen=True, array_like=True):
@@ -80,11 +107,13 @@ class Choice(Struct, frozen=True, array_like=True):
 
     name: str
     only: str = ""  # the one list whose mail is taken; empty for all but personal mail
-    strict: bool = False  # only its List-Id will do: a draft is addressed to the list too
+    proof: Literal["", "id", "address"] = ""  # in a mailbox, a list's name alone will not do
 
     def admits(self, mail: Marks) -> bool:
-        if self.strict:
+        if self.proof == "id":
             return mail.list_id == self.only
+        if self.proof == "address":
+            return not mail.list_id and mail.sent_to == self.only
         return mail.is_of(self.only) if self.only else not mail.delivered
 
     def discreet(self, mail: Marks) -> Marks:
@@ -92,7 +121,7 @@ class Choice(Struct, frozen=True, array_like=True):
         if self.admits(mail):
             return mail
         other_list = "another list" if mail.list_id else ""
-        return Marks(other_list, "", mail.sent_to and "", mail.delivered, mail.kept)
+        return Marks(other_list, "", mail.sent_to and "", mail.delivered, mail.kept, mail.outgoing)
 
 
 def choose(source: str, tally: Tally, wanted: str) -> Choice:
@@ -106,7 +135,8 @@ def choose(source: str, tally: Tally, wanted: str) -> Choice:
 
     meant = [name for name in found if wanted in {name, lists.from_id(name)}]
     if len(meant) == 1:
-        return Choice(lists.from_id(meant[0]), meant[0], strict=bool(reason) and meant[0] in ids)
+        name = lists.from_id(meant[0])
+        return Choice(name, meant[0], ("id" if meant[0] in ids else "address") if reason else "")
     if wanted:
         reason = f"has {'several lists named' if meant else 'no mail of the list'} {wanted}"
     shown = ", ".join(f"{name} ({count:,})" for name, count in found.most_common(MOST_SHOWN))
@@ -121,7 +151,7 @@ def lists_found(tally: Tally, ids: set[str]) -> Counter[str]:
     by_name = {lists.from_id(list_id): list_id for list_id in sorted(ids)}
     found: Counter[str] = Counter()
     for mail, count in tally.items():
-        if name := mail.list_id or by_name.get(mail.sent_to or "", mail.sent_to):
+        if name := mail.list_id or by_name.get(lists.from_id(mail.sent_to or ""), mail.sent_to):
             found[name] += count
     return found
 
@@ -132,10 +162,11 @@ def suspicion(tally: Tally, ids: set[str], commonest: str) -> str:
         return "is someone's own mailbox (it has Gmail's or Thunderbird's headers)"
     if len(ids) > 1:
         return "mixes several lists"
+    inbox = any(mail.delivered for mail in tally)  # beside which outgoing mail is personal too
     others = sum(
         count
         for mail, count in tally.items()
-        if (not mail.is_of(commonest) if commonest else mail.delivered)
+        if (not mail.is_of(commonest) if commonest else mail.delivered or (inbox and mail.outgoing))
     )
     if others and 2 * others >= tally.total():
         share = f"{others:,} of {tally.total():,} messages are not list mail"

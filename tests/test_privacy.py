@@ -143,6 +143,40 @@ def test_a_help_desks_mail_is_taken_by_its_address(tmp_path, kb):
     assert set(held(kb)) == {"ticket"}
 
 
+def test_a_help_desks_answers_are_taken_and_no_namesake_or_discarded_mail_is(tmp_path, kb):
+    desk = "help@example.org"
+    paths = as_mbox(
+        tmp_path,
+        [
+            mail("ticket", To=desk, X_Gmail_Labels="Inbox"),
+            mail("answer", From=desk, To="ann@example.org", X_Gmail_Labels="Sent"),
+            mail("bank", To="help@bank.example", X_Gmail_Labels="Sent"),
+            mail("draft", To=desk, X_Gmail_Labels="Drafts"),
+            mail("spam", To=desk, X_Gmail_Labels="Unread,Spam"),
+        ],
+    )
+    with pytest.raises(KbError, match="several lists named help"):
+        take(kb, *paths, list_name="help")
+    take(kb, *paths, list_name=desk)
+    assert {name: post.list_name for name, post in held(kb).items()} == dict.fromkeys(
+        ("ticket", "answer"), "help"
+    )
+
+
+@pytest.mark.parametrize("name", ["", "htcondor-users"])
+@pytest.mark.parametrize(
+    "mails",
+    [
+        [DELIVERED, mail("a", To="doctor@example.org"), mail("b", To="lawyer@example.org")],
+        [mail("a", To="ann@example.org", Received="by mx", Sender="news-bounces@bank.example")],
+    ],
+    ids=["mostly sent", "a newsletter"],
+)
+def test_personal_mail_does_not_pass_for_an_archive(tmp_path, kb, mails, name):
+    with pytest.raises(KbError, match="Lists found: none"):
+        take(kb, *as_mbox(tmp_path, mails), list_name=name)
+
+
 @pytest.mark.parametrize(
     ("mails", "flag", "right"),
     [
