@@ -18,6 +18,10 @@ FILLER_WORDS = frozenset(
     "a an and for from how in is it no not of on or problem subject that the to with worked"  # noqa: SIM905
     " works you".split()
 )
+# So many subjects have these that sharing them shows nothing.
+COMMON_WORDS = frozenset(
+    {"condor", "htcondor", "job", "jobs", "error", "help", "issue", "question"}
+)
 DIGEST = re.compile(r"\bdigest vol\b")
 QUOTE = re.compile(r"\n(?:>|Sent: |-+ ?Original Message)|wrote:\n")
 QUOTED_SUBJECT = re.compile(r"\n[> ]{0,9}Subject: (.{1,500})")
@@ -90,6 +94,8 @@ def thread(envelopes: Iterable[Envelope]) -> dict[str, tuple[str, str | None]]:
             parent = named if continues(mail, about, topics[named]) else None
         earlier = latest.get((mail.list_name, about))
         by_subject = is_specific(about) if bearers else mail.is_reply and about
+        if mail.references and set(about.split()) <= FILLER_WORDS | COMMON_WORDS:
+            by_subject = False  # it answers some other "help", which is absent
         if parent is None and by_subject and earlier is not None:
             parent = earlier if (mail.time or 0) - (mails[earlier].time or 0) <= SOON else None
         if parent is not None and forest.join(n, parent):
@@ -110,10 +116,10 @@ def continues(mail: Envelope, own: str, parents: str) -> bool:
     if own.replace(" ", "") == parents.replace(" ", ""):  # folding splits words
         return True
     new, old = (set(text.split()) - FILLER_WORDS for text in (own, parents))
-    shared, fewest = len(new & old), min(len(new), len(old))
     if has_reply_prefix(mail.subject):  # a weaker sign, since people retype only what follows it
-        return shared > 0 or fewest < 2 or DIGEST.search(own) is not None
-    return 2 * shared >= fewest
+        return bool(new & old or min(len(new), len(old)) < 2 or DIGEST.search(own))
+    new, old = (words - COMMON_WORDS or words for words in (new, old))
+    return 2 * len(new & old) >= min(len(new), len(old))
 
 
 class Forest:

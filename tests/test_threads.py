@@ -156,3 +156,20 @@ def shape_after(batches):
 def test_any_order_and_batching_of_arrival_gives_the_same_threads(arrival):
     mails, batches = arrival
     assert shape_after(batches) == shape_after([mails])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Condor and Docker", "Condor and Kerberos"),
+        ("Installing HTCondor on Ubuntu", "HTCondor question"),
+        ("Job held", "Job priority"),
+    ],
+)
+def test_a_word_that_is_everywhere_does_not_tie_a_new_question_to_an_old_one(tmp_path, old, new):
+    assert groups(tmp_path, message("a", old), message("b", new, "a", day=1)) == ["a", "b"]
+
+
+def test_a_reply_to_an_absent_plea_for_help_does_not_answer_another(tmp_path):
+    mails = message("a", "help"), message("b", "Re: help", "absent", day=1)
+    assert groups(tmp_path, *mails) == ["a", "b"]
