@@ -33,6 +33,8 @@ def detect(path: Path) -> Format:
     if mbox.is_mbox(head):
         return "mbox"
     names = headers.split(head)[0].keys()
+    if b"snapshot-content-location" in names or path.suffix.lower() in (".mht", ".mhtml"):
+        return "unknown"  # a page that a browser has saved in a mail's clothes
     if names & mime.MAIL_HEADERS and len(names & (mime.MAIL_HEADERS | OTHER_HEADERS)) > 1:
         return "mail"
     if HTML.match(head):

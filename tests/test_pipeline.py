@@ -78,6 +78,7 @@ def test_a_sites_indexes_and_images_are_skipped_quietly_and_other_files_by_name(
         ("ERROR: no such file\nWARNING: none\n", "unknown format"),
         ("From here on, it is prose.\n", "unknown format"),
         (bytes(range(256)), "unknown format"),
+        ("From: <Saved by Blink>\nSnapshot-Content-Location: x\nSubject: a\n\nb", "unknown format"),
         ("<html>Log in</html>", "unknown format"),
         ("", "empty"),
         (b"\x1f\x8bnot gzip", "gzip data is damaged"),
