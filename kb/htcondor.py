@@ -44,6 +44,7 @@ SPELLINGS = (
     ("/_condor_std", r"from file \S*/_condor_std(?:out|err)\b", "from file _condor_stdout"),
     ("\\r'", r"\\r'", " stray carriage return "),
     ("^M", r"\^M", " stray carriage return "),
+    ("_Process(", r"Create_Process\((?=[A-Za-z]:\\)", "Create_Process on Windows ("),
     ("/env:", r"/bin/env:", "/ env interpreter "),
 )
 RULES = [(hint, re.compile(rule), to) for hint, rule, to in WRAPPERS + SPELLINGS]
