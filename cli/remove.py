@@ -24,8 +24,10 @@ def remove(message: str, db: Path, engine: str | None) -> None:
     if not (db / store.FILE).exists():  # a writer would create one
         raise NotFound(f"there is no knowledge base in {db}, so nothing was removed")
     with updating(db, engine) as writer:
-        count = removal.remove(writer, message)
+        count, blanked = removal.remove(writer, message)
     if engine and (embedded := open_engine(db, None)).stamp():  # left from before the cluster
         refresh(db, embedded)
     removal.purge(db)  # also on a second run, in case the first was killed before it
     click.echo(f"Removed {count} message{'s' * (count != 1)}." if count else "Already removed.")
+    if blanked:
+        click.echo(f"Blanked quotes of it in {blanked} other message{'s' * (blanked != 1)}.")

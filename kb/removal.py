@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from kb import traces
+from kb import traces, zones
 from kb.errors import BadRequest, NotFound, Unavailable
 from kb.identity import digest
 from kb.records import Post
@@ -15,8 +16,13 @@ from kb.writer import Writer
 LINK = re.compile(r"(?:^|/)thread/(\w+)/?(?:\?[^#]*)?(?:#(\w*))?$")
 
 
-def remove(writer: Writer, name: str) -> int:
-    """Remove what a Message-ID, archive URL or link names, and count it: 0 if it went earlier.
+class Removal(NamedTuple):
+    messages: int  # 0 if it went earlier
+    blanked: int  # other messages whose text changed
+
+
+def remove(writer: Writer, name: str) -> Removal:
+    """Remove what a Message-ID, archive URL or link names.
 
     Its bytes stay in the store's files until `purge`, and in the index until that is refreshed.
     """
@@ -25,7 +31,7 @@ def remove(writer: Writer, name: str) -> int:
     writer.start_lineage()  # on a second run too: the first may have left an old index behind
     if message_id is None:
         if traces.label(name) in writer.removed:
-            return 0
+            return Removal(0, 0)
         raise NotFound(
             f"no message has the Message-ID, URL or id {name};"
             " nothing was removed, and it will not be left out if it arrives later"
@@ -38,15 +44,17 @@ def remove(writer: Writer, name: str) -> int:
         for post in posts(writer)
         if post.message.message_id != message_id and traces.is_removed(post.message, marks)
     ]
-    hashes = record(writer, doomed)
+    hashes = set[int]().union(*(record(writer, post) for post in doomed))
     mates = [serial for post in doomed for serial in delete(writer, post)]
+    blanked = 0
     for post in posts(writer):
         clean = writer.scrubbed(post.message, hashes)
         if clean != post.message:
             rewrite(writer, post.serial, clean.references, clean.text)
             mates.append(post.serial)
+            blanked += clean.text != post.message.text
     writer.rethread(mates)
-    return len(doomed)
+    return Removal(len(doomed), blanked)
 
 
 def bare_name(name: str) -> str:
@@ -84,19 +92,29 @@ def posts(writer: Writer, message_id: str | None = None) -> Iterator[Post]:
     return (post for (thread,) in threads for post in writer.posts(thread))
 
 
-def record(writer: Writer, doomed: list[Post]) -> set[int]:
-    """Keep the hashes of these messages, but not of words that others had written before."""
-    marks = set[int]().union(*(traces.labels(post.message) for post in doomed))
-    words = set[int]().union(*(traces.wording(post.message) for post in doomed))
-    sent = min((post.message.date for post in doomed if post.message.date), default=None)
+def record(writer: Writer, doomed: Post) -> set[int]:
+    """Keep its hashes, but not of words that it repeated, nor of sentences that recur anyway."""
+    message = doomed.message
+    marks, words, said = traces.labels(message), traces.wording(message), traces.sentences(message)
+    ties = marks | traces.sayings(message, said)
+    mates = {mate.id for mate in posts(writer, message.message_id)}
     for post in posts(writer):
         other = post.message
-        earlier = sent and other.date and other.date < sent
-        if earlier and (traces.is_related(other, marks) or traces.repeats(other, words)):
+        if traces.is_removed(other, marks):
+            continue
+        is_earlier = bool(message.date and other.date and other.date < message.date)
+        is_near = post.id in mates or traces.is_related(other, marks)
+        if is_earlier and is_near:
             words -= traces.wording(other, step=1)
-    writer.removed |= marks | words
-    writer.db.executemany("REPLACE INTO removed VALUES (?)", [(name,) for name in marks | words])
-    return marks | words
+        if not said.isdisjoint(traces.clauses(other.text, traces.SENTENCE)):
+            may_copy = not is_earlier and other.author != message.author
+            if not (may_copy and (is_near or traces.cites(other, ties))):
+                own = (zone.text for zone in zones.split(other.text) if zone.kind != "quote")
+                said -= set(traces.clauses(".".join(own), traces.SENTENCE))
+    hashes = marks | words | traces.sayings(message, said)
+    writer.removed |= hashes
+    writer.db.executemany("REPLACE INTO removed VALUES (?)", [(name,) for name in hashes])
+    return hashes
 
 
 def delete(writer: Writer, post: Post) -> list[int]:

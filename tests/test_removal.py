@@ -58,6 +58,7 @@ REPLIES = [
         "chinese", f"Own words.\n\nBob Wombat 于2015年1月5日周一写道：\n> {SECRET}", "gone77", 17
     ),
     reply("digest", f"Own words.\n\n{quoted(BODY, 50)}", None, 18, Subject="Something else"),
+    reply("flat", f"Own words.\n\n> {ASKED} {ASKED} {ASKED} Bob wrote:> {SECRET}", "plain", 19),
 ]
 
 
@@ -102,7 +103,9 @@ def assert_gone_and_the_rest_whole(db):
 def test_no_file_keeps_a_trace_of_the_message_or_of_quotes_of_it(db):
     ingest(db, *REPLIES)
     assert traces_in(db) == TRACES
-    assert run("remove", db, "gone77@example.org").stdout == "Removed 1 message.\n"
+    assert run("remove", db, "gone77@example.org").stdout == (
+        f"Removed 1 message.\nBlanked quotes of it in {len(REPLIES)} other messages.\n"
+    )
     assert_gone_and_the_rest_whole(db)
     assert (
         "kumquat" not in run("search", db, "--json", "--only", "threads", "server password").stdout
@@ -190,6 +193,56 @@ def test_words_that_it_repeated_from_the_question_stay_there(db):
     ingest(db, reply("echo", f"{ASKED}\n\nSo what?", "asked", 12))
     run("remove", db, "echo@example.org")
     assert held(db)["asked"].text == ASKED
+
+
+LOG = (
+    "01/05 10:00:01 Failed to open the standard output file of the job: Permission denied\n\n"
+    "The job has been put on hold and will not be considered for matchmaking again."
+)
+SIGNATURE = "Bob Wombat\nKeeper of the batch systems of the faculty of marsupial studies"
+
+
+def add_a_year_on(db, text):
+    (message,) = parsed(box(text))
+    with writing(db) as writer:
+        writer.add([replace(message, date=message.date.replace(year=2016))])
+
+
+@pytest.mark.parametrize("arrives_later", [False, True])
+@pytest.mark.parametrize(
+    ("subject", "text"),
+    [
+        ("Re: Output is lost", quoted(f"My output never comes back.\n\n{LOG}", by="Cat")),
+        ("Re: Output is lost", quoted(LOG, by="Cat")),
+        ("Output is lost", f"What does this mean?\n\n{LOG}"),
+        ("Re: Disk quota", quoted(LOG.partition("\n")[0], by="Cat")),
+        ("Re: Upgrading", quoted(f"Is it safe?\n\n{SIGNATURE}")),
+    ],
+    ids=["quoted log", "trimmed quote", "pasted log", "same subject", "same signature"],
+)
+def test_another_thread_keeps_what_it_shares_by_chance(db, subject, text, arrives_later):
+    bob = "Bob Wombat <bob@example.org>"
+    ingest(db, mail("logged", f"{SECRET}\n\n{LOG}\n\n{SIGNATURE}", Subject="Disk quota", From=bob))
+    other = mail("other", f"{text}\n\nOwn words.", Subject=subject)
+    if not arrives_later:
+        add_a_year_on(db, other)
+    assert run("remove", db, "logged@example.org").stdout == "Removed 1 message.\n"
+    add_a_year_on(db, other)
+    assert held(db)["other"].text == f"{text}\n\nOwn words."
+
+
+def test_a_quote_of_another_reply_loses_only_the_line_that_repeats_it(db):
+    advice = "> That login is harmless, as it comes from the monitor.\n> Look at the hold reason."
+    text = quoted("01/05 10:00:01 Login by quokka accepted", by="Cat") + f"\n{advice}\n\nI will."
+    ingest(db, reply("cat", "Hello.", "gone77", 12), reply("second", text, "cat", 13))
+    assert "in 1 other message.\n" in run("remove", db, "gone77@example.org").stdout
+    assert held(db)["second"].text == f"On 5 Jan 2015, Cat wrote:\n> [removed]\n{advice}\n\nI will."
+
+
+def test_a_late_reply_with_no_headers_or_attribution_loses_its_quote(db):
+    run("remove", db, "gone77@example.org")
+    add_a_year_on(db, reply("late", f"> {SECRET}\n\nOwn words.", None, 10))
+    assert held(db)["late"].text == "> [removed]\n\nOwn words."
 
 
 def test_thanks_for_it_do_not_pass_to_another_reply(db):
