@@ -49,7 +49,11 @@ SPELLINGS = (
 )
 RULES = [(hint, re.compile(rule), to) for hint, rule, to in WRAPPERS + SPELLINGS]
 COUNTED = "slots"  # of the number after this word, only whether it is zero matters
-HELD, RELEASED = "job was held", "job was released"  # signatures of events
+ENDED_BY = (  # as signatures
+    ("job was held", "job was released"),
+    ("job was suspended", "job was unsuspended"),
+    ("suspending all jobs", "continuing all jobs"),
+)
 ALARMS = frozenset({"hold", "held", "holdreason", "target", "nobody"})  # in lines worth reading
 DECISIVE_WORDS = frozenset({"nobody", "root", "_condor_stdout"})
 # These introduce the reason for a failure, whatever its own words are.

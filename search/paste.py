@@ -23,7 +23,7 @@ SAME = 0.6  # or a variant of another line
 NO_MORE = 0.9  # the likeness from which a line says no more than a note's
 SERIOUS = 0.25  # the focus from which an error is listed
 NEARBY = 6  # lines within which a lesser error is taken to follow from a greater one
-PAST = 0.6  # what is left of the focus on a hold that was released
+PAST = 0.6  # what is left of the focus on a state that has ended
 HEARSAY = 0.8  # what a match is worth when it is by way of a note's other wording
 
 
@@ -43,7 +43,7 @@ class Paste:
         found = _unless_explained(found, lines, notebook)
         note, known, general = _notes(found, notebook, len(lines))
         focus = _focus(lines, weight, known, Lines.of(pieces, rarity).mass)
-        focus *= np.where(_released(lines), PAST, 1)
+        focus *= np.where(_past(lines), PAST, 1)
 
         order = np.argsort(-focus, kind="stable")
         faults = [n for n in order[:MOST_GROUPED] if known[n] or lines[n].is_error]
@@ -99,14 +99,14 @@ def _unless_explained(found: Matches, lines: list[Line], notebook: Notebook) -> 
     return found.where(~(general & np.isin(found.pasted, mere)))
 
 
-def _released(lines: list[Line]) -> list[bool]:
-    """The lines of a hold that was released, and did not come back."""
+def _past(lines: list[Line]) -> list[bool]:
+    """The lines of a hold or a suspension that ended, and did not come back."""
     events = {line.signature: line for line in lines}
-    held, released = (events.get(event) for event in (htcondor.HELD, htcondor.RELEASED))
-    if not held or not released:
-        return [False] * len(lines)
-    between = range(held.position, released.position)
-    return [line.position in between and line.count <= released.count for line in lines]
+    spans = [(events[a], events[b]) for a, b in htcondor.ENDED_BY if a in events and b in events]
+    return [
+        any(a.position <= line.position < b.position and line.count <= b.count for a, b in spans)
+        for line in lines
+    ]
 
 
 def _notes(

@@ -216,6 +216,12 @@ RELEASE = """013 (12.000.000) 03/01 10:01:00 Job was released.
 \tvia condor_release (by user bob)
 ...
 """
+PAUSE = """010 (12.000.000) 03/01 10:00:00 Job was suspended.
+\tNumber of processes actually suspended: 1
+...
+011 (12.000.000) 03/01 10:01:00 Job was unsuspended.
+...
+"""
 CRASH = "005 (12.000.000) 03/01 11:00:00 Job terminated.\n\t(0) Abnormal termination (signal 11)\n"
 QUEUE = """OWNER BATCH_NAME SUBMITTED DONE RUN IDLE HOLD TOTAL JOB_IDS
 bob ID: 12 3/1 10:00 _ _ _ 50 50 12.0-49
@@ -243,6 +249,7 @@ Can't locate data.
     ("text", "verdict", "fix"),
     [
         (HOLD + RELEASE + CRASH, "found", "job-segmentation-fault"),
+        (PAUSE + CRASH, "found", "job-segmentation-fault"),
         (HOLD + RELEASE + HOLD, "found", "held-by-user"),
         (
             f"{HOLD}{RELEASE}{HOLD.splitlines()[0]}\n\t{OLD_MEMORY}",
