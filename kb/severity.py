@@ -35,7 +35,7 @@ FAILURE_PAIRS = frozenset(
 GENERIC_WORDS = CODE_WORDS.union(
     *map(str.split, REASONS),
     (GAP, "or", "on", "device", "is", "operation", "failed", "fatal", "disk", "system", "read"),
-    ("segmentation", "fault", "core", "dumped", "bus", "aborted", "killed"),
+    ("segmentation", "fault", "core", "dumped", "bus", "aborted", "killed", "line"),
 )
 PERSONAL_WORDS = frozenset({"i", "me", "we", "our", "anyone", "thanks", "hi", "hello"})
 NEVER_VARIES = FAILURE_WORDS | WARNING_WORDS | htcondor.DECISIVE_WORDS

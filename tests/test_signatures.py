@@ -161,3 +161,7 @@ def test_versions_are_found_and_compared_across_the_jump_in_numbering():
 def test_a_file_with_a_capital_in_its_extension_is_masked_like_any_other():
     lines = (f"processing vignette '{name}' failed" for name in ("intro.Rmd", "a-2.Rmd", "b.txt"))
     assert set(map(signature, lines)) == {"processing vignette * failed"}
+
+
+def test_a_shells_report_of_an_errno_is_generic():
+    assert read("/a/run.sh: line 2: ./t.sh: Permission denied")[0].is_generic
