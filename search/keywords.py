@@ -1,6 +1,7 @@
 """Keyword queries: Whoosh's language, translated into the engines' own."""
 
 import re
+import unicodedata
 import warnings
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -8,9 +9,10 @@ from typing import Any, get_args
 
 from kb.errors import BadRequest
 from kb.identity import canonical_list
+from kb.lines import LOOK_ALIKES
 from kb.records import Status
 from search import query as q
-from search.terms import WORD, term, terms
+from search.terms import ACCENT, IRREGULAR, WORD, term, terms
 
 with warnings.catch_warnings(action="ignore"):  # Python warns of Whoosh's source as it compiles it
     from whoosh import qparser
@@ -18,17 +20,38 @@ with warnings.catch_warnings(action="ignore"):  # Python warns of Whoosh's sourc
 
 LONGEST = 1000  # characters
 DEEPEST = 20  # parentheses
-TEXT_FIELDS: dict[str, q.TextField] = {"text": "text", "subject": "subject"}
+ANYWHERE = "*"  # the field of a word that names none; it cannot be typed
+TEXT_FIELDS: dict[str, q.TextField] = {ANYWHERE: "text", "subject": "subject"}
 TEXT_FIELDS |= {"from": "author", "author": "author"}
-TAG_FIELDS: dict[str, q.TagField] = {tag: tag for tag in get_args(q.TagField)}
 HELP = "The fields are subject:, from:, date:, status:, version: and list:"
 DATE = re.compile(r"(\d{4})(?:[-/.]?(\d\d?)(?:[-/.]?(\d\d?))?)?")
+VERSION = re.compile(r"(\d+(?:\.\d+){0,2})(?:\.[xX*])*")
+GUILLEMETS = str.maketrans("«»", '""')
 QUOTED = re.compile(r'"[^"]*"')
 DANGLING = re.compile(r"(?:^|\()\s*(AND|OR)\b|\b(AND|OR|NOT)\s*(?:$|\)|(?:AND|OR)\b)")
+EMPTY_FIELD = re.compile(
+    r"(?<![^\s(])(subject|from|author|date|status|version|list):[<>=]*(?=[\s)]|$)", re.IGNORECASE
+)
+NO_COLON = re.compile(r"(?<![^\s(])date\s*[<>=]+\s*\d", re.IGNORECASE)
+# To a search engine -hold means "without hold", and to condor_q nearly the opposite.
+MINUS = re.compile(r"(?<![^\s(])[-!](?=[^\W\d]|[(\"])([\w:.-]*)")
+DAEMON = r"shadow|starter|schedd|startd|master|collector|negotiator|dagman|gridmanager|procd|credd"
+COMMAND = re.compile(rf"\bcondor_(?!(?:{DAEMON})\b)\w+ [^()]*")
+INNER_STAR = re.compile(r"\*\w|\w\*")
+# What the stemmer takes off or respells. It takes several in turn, so some are compounds.
+ENDINGS = re.findall(
+    r"\w+",
+    """e es ed eed ing y ies ied ying ly edly ingly er ers al ally ality alism alize ic ical ically
+    icity icate ication ate ately ation ational ator ative atively ion ional ionally ionality able
+    ably ability ible ibly ibility ility ance ancy ant antly ence ency ent ently ment mental ement
+    ism ity ive ively ivity iveness ize izer ization izable ous ously ousness ful fully fulness
+    ness iness ily iful ier ogy ogist""",
+)
 
 
 def parse(text: str) -> tuple[q.Query, tuple[str, ...]]:
     """The query, and the terms to highlight."""
+    text = text.translate(LOOK_ALIKES | GUILLEMETS)
     _check(text)
     try:
         parsed = _parser().parse(text, normalize=False)
@@ -50,17 +73,17 @@ def _parser() -> Any:
         qparser.RangePlugin(),
         qparser.GtLtPlugin(),
         qparser.GroupPlugin(),
-        qparser.OperatorsPlugin(),
+        qparser.OperatorsPlugin(AndNot=None, AndMaybe=None, Require=None),
     ]
-    return qparser.QueryParser("text", None, plugins=plugins)
+    return qparser.QueryParser(ANYWHERE, None, plugins=plugins)
 
 
 def _check(text: str) -> None:
     """Whoosh's parser guesses at these slips in silence, and its guess is rarely what was meant."""
     if len(text) > LONGEST:
         raise BadRequest(f"a keyword query may have {LONGEST} characters; paste a log as a search")
-    bare = QUOTED.sub(" word ", text)
-    if '"' in bare:
+    bare = QUOTED.sub('""', text)
+    if text.count('"') % 2:
         raise BadRequest('a quotation mark is not closed; write a phrase as "two words"')
     if bare.count("(") != bare.count(")"):
         raise BadRequest("the parentheses do not pair up; put one that is text in quotation marks")
@@ -68,13 +91,25 @@ def _check(text: str) -> None:
         raise BadRequest(f"a query may have {DEEPEST} groups and NOTs")
     if slip := DANGLING.search(bare):
         raise BadRequest(f"{slip[1] or slip[2]} lacks a word beside it, as in: hold OR held")
+    if slip := EMPTY_FIELD.search(bare):
+        raise BadRequest(
+            f"{slip[0]} needs its value next, with no space, as in subject:shadow or date:>2019;"
+            ' put other text in "quotation marks"'
+        )
+    if NO_COLON.search(bare):
+        raise BadRequest("date needs a colon, as in date:2015 or date:>2019")
+    if slip := MINUS.search(COMMAND.sub("", bare)):
+        word = slip[1] or "..."
+        raise BadRequest(
+            f'write NOT {word} to leave it out, or "{slip[0][0]}{word}" to search for it'
+        )
 
 
 def _translate(node: Any) -> q.Query | None:
     if isinstance(node, tree.Term):
-        return _leaf(node.fieldname, node.text)
+        return _leaf(node.fieldname, node.text, quoted=False)
     if isinstance(node, tree.Phrase):
-        return _leaf(node.fieldname, " ".join(node.words))
+        return _leaf(node.fieldname, " ".join(node.words), quoted=True)
     if isinstance(node, tree.TermRange):
         if node.fieldname.lower() != "date":
             raise BadRequest("only date: takes a range, as in date:[2014 TO 2016] or date:>2019")
@@ -88,32 +123,53 @@ def _translate(node: Any) -> q.Query | None:
         return None
     if isinstance(node, tree.Not):
         return q.Every(without=parts)
-    if isinstance(node, tree.AndNot):
-        return q.Every(parts[:1], without=parts[1:])
-    if isinstance(node, tree.AndMaybe):
-        return q.Every((q.Either(parts),), parts[:1])
     return q.Either(parts) if isinstance(node, tree.Or) else q.Every(parts)
 
 
-def _leaf(name: str, value: str) -> q.Query | None:
-    name = name.lower()
-    if name == "date":
-        return q.Period(*_dates(value))
-    if name == "status" and value.lower() not in get_args(Status):
-        raise BadRequest(f"status: is one of {', '.join(get_args(Status))}, not {value}")
-    if name == "list":
-        return q.Tag("list", canonical_list(value))
-    if name in TAG_FIELDS:
-        return q.Tag(TAG_FIELDS[name], value.lower().removesuffix(".x").removesuffix(".*"))
-    if name not in TEXT_FIELDS:
-        raise BadRequest(f'there is no field {name}:. {HELP}; put other text in "quotation marks"')
-    field = TEXT_FIELDS[name]
+def _leaf(name: str, value: str, quoted: bool) -> q.Query | None:
+    if not (field := TEXT_FIELDS.get(name.lower())):
+        return _filter(name, value)
     if value.endswith("*") and WORD.fullmatch(value[:-1]):
-        whole = q.Phrase(field, (term(value[:-1]),))  # the index holds stems, which may be shorter
-        return q.Either((q.Prefix(field, value[:-1].casefold()), whole))
+        return _beginning(field, value[:-1])
+    if not quoted and INNER_STAR.search(value):
+        raise BadRequest(f'* can only end a plain word, as in kerb*; or search for "{value}"')
     # A lone name is found whole, in whatever case it was typed.
     found = [term(value)] if WORD.fullmatch(value) else terms(value)
     return q.Phrase(field, tuple(found)) if found else None
+
+
+def _filter(name: str, value: str) -> q.Query:
+    match name.lower():
+        case "date":
+            return q.Period(*_dates(value))
+        case "status":
+            if value.lower() not in get_args(Status):
+                raise BadRequest(f"status: is one of {', '.join(get_args(Status))}, not {value}")
+            return q.Tag("status", value.lower())
+        case "version":
+            if not (version := VERSION.fullmatch(value)):
+                raise BadRequest(f"cannot read the version {value}; write 8, 8.8 or 8.8.5")
+            return q.Tag("version", version[1])
+        case "list":
+            if "*" in value:
+                raise BadRequest("list: takes a whole name, as in list:condor-users")
+            return q.Tag("list", canonical_list(value))
+        case "recurring":  # not error:, which logs are full of
+            return q.Tag("error", value.lower())
+    raise BadRequest(f'there is no field {name}:. {HELP}; put other text in "quotation marks"')
+
+
+def _beginning(field: q.TextField, typed: str) -> q.Query:
+    """The index holds stems, so "configura" must be completed to be found as "configur"."""
+    start = ACCENT.sub("", unicodedata.normalize("NFKD", typed.casefold()))
+    words = [word for word in IRREGULAR if word.startswith(start)] + [
+        start + ending[begun:]
+        for ending in ENDINGS
+        for begun in range(len(ending))
+        if start.endswith(ending[:begun])
+    ]
+    stems = {term(start)} | {stem for stem in map(term, words) if not stem.startswith(start)}
+    return q.Either((q.Prefix(field, start), *(q.Phrase(field, (s,)) for s in sorted(stems))))
 
 
 def _dates(text: str) -> tuple[int, int]:

@@ -125,7 +125,20 @@ def test_a_thread_that_several_queries_find_is_one_candidate(full):
         ("(flywheel OR sprocket) AND NOT (red OR seen)", [BLUE]),
         ('"blue sprocket"', [BLUE]),
         ("sprock*", [BLUE, RED]),
+        ("frobnicato*", [LEASE, AGAIN]),
+        ("subject:refuse*", [LEASE]),
+        ("café*", [BLUE]),
         ("cafe", [BLUE]),
+        ("“blue sprocket”", [BLUE]),
+        ("„blue sprocket“", [BLUE]),
+        ("«blue sprocket»", [BLUE]),
+        ('sprocket "-red"', [RED]),
+        ("sprocket --red", [RED]),
+        ("ERROR: frobnicator", [LEASE, AGAIN]),
+        ('"ERROR:frobnicator"', [LEASE, AGAIN]),
+        ("sprocket ANDMAYBE red", []),  # a word like any other
+        ("author:bob", [LEASE]),
+        ("version:8.x", [LEASE]),
         ("subject:sprocket", [BLUE]),
         ('from:"Bob Sample"', [LEASE]),
         ("date:2016", [BLUE, RED]),
@@ -140,6 +153,7 @@ def test_a_thread_that_several_queries_find_is_one_candidate(full):
         ("nowhere", []),
         pytest.param("(red " * 20 + ")" * 20, [RED], id="deepest"),
         pytest.param("j* " * 333, [], id="longest"),
+        pytest.param("lyi* " * 200, [], id="most clauses"),
     ],
 )
 def test_keywords_find_exactly_their_threads(full, query, threads):
@@ -158,11 +172,44 @@ def test_keywords_find_exactly_their_threads(full, query, threads):
         ("date:[2016 TO 2014]", "wrong order"),
         ("subject:[a TO b]", "only date: takes a range"),
         ("?!", "no words"),
+        ("“blue sprocket", "quotation mark is not closed"),
+        ("shadow -exception", 'NOT exception to leave it out, or "-exception" to search'),
+        ("shadow –exception", "NOT exception"),
+        ("shadow !exception", "NOT exception"),
+        ("condor_shadow -exception", "NOT exception"),
+        ("(-status:solved)", "NOT status:solved"),
+        ('sprocket -"not red"', "to leave it out"),
+        ("subject: shadow", "subject: needs its value next, with no space"),
+        ("date:>", "date:> needs its value"),
+        ("(date:>= 2019)", "date:>= needs its value"),
+        ("blue Status:", "Status: needs its value"),
+        ("date>2019", "date needs a colon"),
+        ("ERROR:shadow", "no field ERROR:"),
+        ("text:shadow", "no field text:"),
+        ("month:march", "no field month:"),
+        ("version:latest", "write 8, 8.8 or 8.8.5"),
+        ("list:pool*", "a whole name"),
+        ("*rocket", "can only end a plain word"),
+        ("blue-spro*", "can only end a plain word"),
     ],
 )
 def test_a_slip_in_keywords_is_explained(full, query, advice):
     with pytest.raises(BadRequest, match=advice):
         full.keywords(query)
+
+
+def test_every_beginning_of_a_word_finds_it(site):
+    words = "configuration authentication policies running availability initialization"
+    words += " successfully dependencies held résumés"
+    site.add(mail("words", "2016-01-05", "Words", words))
+    starts = [word[:end] for word in words.split() for end in range(2, len(word) + 1)]
+    assert [start for start in starts if len(site.keywords(f"{start}*")) != 1] == []
+    assert site.keywords("configurx* OR runway* OR heldx*") == []
+
+
+@pytest.mark.parametrize("command", ["condor_q -hold", "condor_q 12 -af Owner -hold"])
+def test_a_minus_after_a_command_is_its_option(command):
+    assert parse(command) == parse(command.replace("-", ""))
 
 
 def test_the_first_keyword_query_of_a_new_install_warns_of_nothing(tmp_path):
@@ -227,7 +274,7 @@ def test_an_error_in_two_threads_recurs(full):
     (error,) = full.searcher.recurring()
     assert "ledger is corrupt" in error.signature
     assert (error.threads, error.years, error.best.id) == (2, {2015: 1, 2019: 1}, post_id(LEASE))
-    assert full.keywords(f"error:{error.id}") == ids(AGAIN, LEASE)
+    assert full.keywords(f"recurring:{error.id}") == ids(AGAIN, LEASE)
     with pytest.raises(NotFound):
         full.searcher.recurring_error("nothing")
 

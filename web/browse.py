@@ -106,7 +106,7 @@ def blueprint(public: Public) -> Blueprint:
     def error(id: str) -> str:
         recurring = public.recurring_error(id)
         listing = arguments(Listing)
-        found = threads(f"error:{recurring.id}", listing)
+        found = threads(f"recurring:{recurring.id}", listing)
         return render_template("error.html", error=recurring, listing=listing, found=found)
 
     return pages
