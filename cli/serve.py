@@ -7,10 +7,9 @@ from threading import Thread
 
 import click
 
-from cli import options, progress, sync
+from cli import options, sync
+from cli.source import open_index
 from kb.errors import BadRequest, KbError
-from search.engine import open_engine
-from search.index import catch_up
 from search.searcher import Searcher
 from web.app import create_app
 from web.server import Server
@@ -64,10 +63,7 @@ def serve(
     """Serve the page and the JSON API."""
     if url and not syncing:
         raise BadRequest("--url names the archive for --sync; add --sync, or leave it out")
-    index = open_engine(db, engine)
-    with progress.lines("Updating the index") as report:
-        catch_up(db, index, report)
-    server = Server(create_app(Searcher(index, notes)), host, port, prefix)
+    server = Server(create_app(Searcher(open_index(db, engine), notes)), host, port, prefix)
     click.echo(f"Serving at {server.url}")
     if syncing:
         Thread(target=sync_daily, args=(db, engine, url or sync.CONDOR_USERS), daemon=True).start()

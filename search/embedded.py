@@ -1,4 +1,7 @@
-"""The index in tantivy, in the knowledge base's own folder."""
+"""The index in tantivy, in the knowledge base's own folder.
+
+A published generation never changes, so a reader needs no lock and no right to write.
+"""
 
 import os
 import re
@@ -69,7 +72,9 @@ class Embedded:
 
     def stamp(self) -> Stamp | None:
         head = self._head()
-        return head.stamp if head and (self.folder / head.generation).is_dir() else None
+        if head and not (self.folder / head.generation).is_dir():
+            return None if self._head() == head else self.stamp()  # a writer has just replaced it
+        return head.stamp if head else None
 
     def view(self) -> "EmbeddedView | None":
         while head := self._head():
@@ -87,14 +92,14 @@ class Embedded:
         self, changes: Iterable[Document | str], state: Callable[[], State], fresh: bool
     ) -> None:
         head = None if fresh else self._head()
-        generation = self.folder / (
-            head.generation if head else f"generation-{os.urandom(6).hex()}"
-        )
-        generation.mkdir(parents=True, exist_ok=True)
+        generation = self.folder / f"generation-{os.urandom(6).hex()}"
+        generation.mkdir(parents=True)
         # Entered for each call apart, so that an error raised by `changes` passes as it is.
         writing = partial(_faults, f"cannot write the index in {self.folder} (is the disk full?)")
         try:
             with writing():
+                if head:
+                    _inherit(self.folder / head.generation, generation)
                 writer = tantivy.Index(SCHEMA, _path(generation)).writer(WRITER_MEMORY, 1)
             for change in changes:
                 with writing():
@@ -115,8 +120,12 @@ class Embedded:
         self._sweep()
 
     def _publish(self, generation: Path, state: State) -> None:
-        statistics = generation / f"{os.urandom(6).hex()}.statistics"
+        statistics = generation / "words.statistics"
         _write_durably(statistics, state.statistics)
+        for private in generation.glob(
+            "*.json"
+        ):  # tantivy gives these mode 600, whatever the umask
+            private.chmod(statistics.stat().st_mode)
         head = Head(state.stamp, generation.name, statistics.name, len(state.statistics))
         _write_durably(self.folder / "head.new", msgspec.json.encode(head))
         (self.folder / "head.new").replace(self.folder / "head.json")
@@ -127,11 +136,46 @@ class Embedded:
 
         head = self._head()
         for generation in list(self.folder.glob(GENERATIONS)):
-            if head and generation.name == head.generation:
-                for old in set(generation.glob("*.statistics")) - {generation / head.statistics}:
-                    old.unlink()
-            else:
+            if not head or generation.name != head.generation:
                 shutil.rmtree(generation)
+
+
+def _inherit(old: Path, new: Path) -> None:
+    """tantivy never rewrites a segment's file, so generations can share them."""
+    import shutil
+
+    for file in old.iterdir():
+        if file.suffix == ".json":
+            _write_durably(new / file.name, file.read_bytes())
+        elif file.suffix not in (".lock", ".statistics"):
+            try:
+                os.link(file, new / file.name)
+            except OSError:  # as on AFS or FAT
+                with file.open("rb") as source, (new / file.name).open("wb") as copy:
+                    shutil.copyfileobj(source, copy)
+                    copy.flush()
+                    os.fsync(copy.fileno())
+
+
+def _searcher(generation: Path) -> tantivy.Searcher:
+    """tantivy must write a lock file even to read, so one who may not gets a folder of links."""
+    files = [file.absolute() for file in generation.iterdir() if not file.name.startswith(".")]
+    for file in files:
+        file.open("rb").close()  # tantivy would report a lack of permission as damage
+    if os.access(generation / ".tantivy-meta.lock", os.W_OK):
+        return _open(generation)
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="condor-kb-") as links:
+        for file in files:
+            Path(links, file.name).symlink_to(file)
+        return _open(Path(links))  # which maps every file, so the links can go
+
+
+def _open(folder: Path) -> tantivy.Searcher:
+    index = tantivy.Index.open(_path(folder))
+    index.config_reader("manual")
+    return index.searcher()
 
 
 def _path(generation: Path) -> str:
@@ -183,9 +227,7 @@ class EmbeddedView:
         self.state = State(head.stamp, (generation / head.statistics).read_bytes())
         if len(self.state.statistics) != head.size:
             raise ValueError(f"{head.statistics} is damaged")
-        index = tantivy.Index.open(_path(generation))
-        index.config_reader("manual")
-        self.searcher = index.searcher()
+        self.searcher = _searcher(generation)
         # Pages ask for the same totals on every request, and a view never changes.
         self._totals: dict[tuple[q.TagField, int], dict[str, int]] = {}
 
