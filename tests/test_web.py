@@ -359,3 +359,23 @@ def test_a_servers_fault_is_logged_without_the_paste_and_not_shown(
     assert logged in caplog.text
     assert logged not in response.json["error"]
     assert "frobnicator" not in caplog.text
+
+
+@pytest.mark.parametrize(("messages", "lines"), [(1, 20_000), (40, 2000)])
+def test_huge_mail_is_cut_on_the_page_and_whole_as_text(tmp_path, messages, lines):
+    text = "ask ada@secret.example.org about the gear\n" * lines + "The last word.\n"
+    first = mail("m", "Huge", text)
+    replies = [mail(f"m{n}", "Re: Huge", text, to="m", hours=n) for n in range(1, messages)]
+    short = mail("short", "Re: Huge", "A short reply.\n", to="m", hours=99)
+    client = app_over(tmp_path, [first, *replies, short]).test_client()
+    reply = client.get(f"/thread/{post_id(first)}")
+    assert len(reply.data) < min(1_200_000, 120_000 * messages)
+    assert "@secret" not in reply.text
+    page = soup(reply)
+    assert texts(page, "article .mail")[-1] == "A short reply."
+    links = page.select("article a[download]")
+    assert len(links) == messages
+    assert "too long to show in full" in links[0].parent.text
+    whole = client.get(links[0]["href"])
+    assert (whole.mimetype, whole.text) == ("text/plain", text.replace("secret.example.org", "…"))
+    assert client.get("/message/nothing.txt").status_code == 404

@@ -8,10 +8,12 @@ from msgspec.structs import replace
 
 from corpus.notes import Note
 from kb.addresses import mask
+from kb.errors import NotFound
 from kb.records import Post, Thread
 from search.browse import Recurring
 from search.reply import Answer, Page, Reply, Request, Result
-from search.searcher import Searcher
+from search.searcher import RELATED, Searcher
+from web.abridge import abridged
 
 T = TypeVar("T")
 
@@ -76,13 +78,32 @@ class Public:
         return masked(found)
 
     def thread(self, id: str) -> Thread:
-        return masked(self._searcher.thread(id))
+        """Without its zones, which would double the cost."""
+        return masked(replace(self._searcher.thread(id), zones=(), quoted=""))
+
+    def abridged_thread(self, id: str) -> tuple[Thread, set[str]]:
+        thread, cut = abridged(self._searcher.thread(id))
+        return masked(thread), cut
+
+    def text(self, id: str) -> str:
+        """The whole of one message."""
+        view = self._searcher.view()
+        for post in view.posts(id) if view else ():
+            if post.id == id:
+                return masked(post.message.text)
+        raise NotFound(f"no message has the id {id}")
 
     def note(self, id: str) -> Note:
         return masked(self._searcher.note(id))
 
     def related(self, id: str) -> tuple[Result, ...]:
         return masked(self._searcher.related(id))
+
+    def like(self, thread: Thread) -> tuple[Result, ...]:
+        """As `related`, without reading a thread that may be huge a second time."""
+        text = f"{thread.subject}\n\n{thread.problem}"
+        found = self.search(Request(text, 2 * RELATED)).results if text.strip() else ()
+        return tuple(r for r in found if r.id != thread.id and r.confidence != "weak")[:RELATED]
 
     def recurring(self) -> list[Recurring]:
         return masked(self._searcher.recurring())

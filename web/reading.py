@@ -1,6 +1,6 @@
 """The pages of a thread and of the field notes."""
 
-from flask import Blueprint, redirect, render_template, url_for
+from flask import Blueprint, Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from web.public import Public
@@ -12,17 +12,22 @@ def blueprint(public: Public) -> Blueprint:
 
     @pages.get("/thread/<id>")
     def thread(id: str) -> ResponseReturnValue:
-        found = public.thread(id)
+        found, cut = public.abridged_thread(id)
         if found.id != id:
             # Not permanent: a removal can make this post the first of a thread again.
             return redirect(url_for(".thread", id=found.id, _anchor=id))
         return render_template(
             "thread.html",
             thread=found,
+            cut=cut,
             entries=conversation(found),
             authors={post.id: post.message.author for post in found.posts},
-            related=public.related(id),
+            related=public.like(found),
         )
+
+    @pages.get("/message/<id>.txt")
+    def message(id: str) -> Response:
+        return Response(public.text(id), mimetype="text/plain")
 
     @pages.get("/note/<id>")
     def note(id: str) -> str:
