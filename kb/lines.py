@@ -32,13 +32,18 @@ OPENER = re.compile(
     rf"[ \t$*#]|\.\.\.$|--|==|ERROR|WARNING|Error\b|{STAMP}|{htcondor.LINE_STARTS}|{SENTENCE}"
 )
 NARROWEST_WRAP, WIDEST_WRAP = 60, 100
+BLOCK = re.compile(r"(?s:.{1,2000000})[^\n]*")  # repaired one at a time, to bound memory
 LONGEST_LINE = 1000  # characters; a longer one is read in pieces, so that work stays linear
 
 
 def statements(text: str) -> list[str]:
     """The lines as their program printed them, or a paragraph's sentences as one line."""
-    joined = _join_wraps(_single_spaced(_join_cuts(_clean_lines(text))))
-    return [part for line in joined for part in _split_reflowed(line)]
+    return [
+        part
+        for block in BLOCK.finditer(text)
+        for line in _join_wraps(_single_spaced(_join_cuts(_clean_lines(block[0]))))
+        for part in _split_reflowed(line)
+    ]
 
 
 def _clean_lines(text: str) -> list[str]:

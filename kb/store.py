@@ -156,13 +156,27 @@ def write_lock(folder: Path, on_wait: Callable[[], None] = lambda: None) -> Iter
 
 
 @contextmanager
+def _readable(folder: Path) -> Iterator[sqlite3.Connection]:
+    """SQLite reads through side files, which one who may not write finds only while it is open."""
+    with connect(folder / FILE) as db:
+        try:
+            db.execute("PRAGMA user_version")
+        except sqlite3.OperationalError:
+            if os.access(folder, os.W_OK):
+                raise
+        else:
+            yield db
+            return
+    with connect(folder / FILE, frozen=True) as db:
+        yield db
+
+
+@contextmanager
 def reading(folder: Path) -> Iterator[Store]:
     """One consistent view of the store. A missing one is empty; an older one is migrated."""
     _check_folder(folder)
     if (folder / FILE).exists():
-        # SQLite reads in WAL mode through side files, which exist only while the store is open.
-        frozen = not os.access(folder, os.W_OK) and not (folder / f"{FILE}-wal").exists()
-        with connect(folder / FILE, frozen) as db:
+        with _readable(folder) as db:
             steps = pending(db)
             if steps and steps.start:
                 with write_lock(folder):

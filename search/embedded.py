@@ -122,9 +122,7 @@ class Embedded:
     def _publish(self, generation: Path, state: State) -> None:
         statistics = generation / "words.statistics"
         _write_durably(statistics, state.statistics)
-        for private in generation.glob(
-            "*.json"
-        ):  # tantivy gives these mode 600, whatever the umask
+        for private in generation.glob("*.json"):  # tantivy gives these mode 600
             private.chmod(statistics.stat().st_mode)
         head = Head(state.stamp, generation.name, statistics.name, len(state.statistics))
         _write_durably(self.folder / "head.new", msgspec.json.encode(head))

@@ -109,18 +109,16 @@ class Searcher:
                 return note
         raise NotFound(f"no note has the id {id}")
 
-    def related(self, id: str) -> tuple[Result, ...]:
+    def related(self, to: Note | Thread) -> tuple[Result, ...]:
         """Notes and threads that are likely to be about the same fault."""
-        try:
-            note = self.note(id)
-            text = "\n\n".join(wording.text for wording in note.messages)
-        except NotFound:
-            thread = self.thread(id)
-            id, text = thread.id, f"{thread.subject}\n\n{thread.problem}"
+        if isinstance(to, Note):
+            text = "\n\n".join(wording.text for wording in to.messages)
+        else:
+            text = f"{to.subject}\n\n{to.problem}"
         if not text.strip():
             return ()
         found = self.search(Request(text[: PASTE_LIMIT // 100], 2 * RELATED)).results
-        return tuple(r for r in found if r.id != id and r.confidence != "weak")[:RELATED]
+        return tuple(r for r in found if r.id != to.id and r.confidence != "weak")[:RELATED]
 
     def size(self) -> int:
         return view.page(Every(), 0, 1, newest_first=False)[0] if (view := self.view()) else 0

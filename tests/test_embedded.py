@@ -101,6 +101,11 @@ def test_searching_needs_only_read_access(site, behind):
     assert "rebuild the zanzibar cache" in done.stdout
 
 
+def test_the_store_is_read_with_read_access_alone(site):
+    done = as_reader(site, "export")
+    assert (done.returncode, len(done.stdout.splitlines())) == (0, len(THREADS))
+
+
 @pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o077, 0o600)])
 def test_the_umask_decides_who_may_read_the_index(tmp_path, umask, mode):
     site, before = Site(tmp_path, None), os.umask(umask)

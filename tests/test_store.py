@@ -1,4 +1,3 @@
-import os
 import sqlite3
 from contextlib import closing
 
@@ -86,14 +85,6 @@ def test_readers_see_only_what_is_committed(folder):
         assert set(held(folder)) == {"a"}
         writer.commit()
         assert set(held(folder)) == {"a", "b"}
-
-
-def test_a_user_who_may_not_write_can_read(folder, monkeypatch):
-    monkeypatch.setattr(os, "access", lambda path, mode: False)
-    before = set(folder.iterdir())
-    with reading(folder) as store:
-        assert store.last_serial() == 1
-        assert set(folder.iterdir()) == before
 
 
 def test_only_new_mail_starts_a_revision_and_it_names_the_thread(folder):

@@ -12,7 +12,7 @@ from kb.errors import NotFound
 from kb.records import Post, Thread
 from search.browse import Recurring
 from search.reply import Answer, Page, Reply, Request, Result
-from search.searcher import RELATED, Searcher
+from search.searcher import Searcher
 from web.abridge import abridged
 
 T = TypeVar("T")
@@ -96,14 +96,8 @@ class Public:
     def note(self, id: str) -> Note:
         return masked(self._searcher.note(id))
 
-    def related(self, id: str) -> tuple[Result, ...]:
-        return masked(self._searcher.related(id))
-
-    def like(self, thread: Thread) -> tuple[Result, ...]:
-        """As `related`, without reading a thread that may be huge a second time."""
-        text = f"{thread.subject}\n\n{thread.problem}"
-        found = self.search(Request(text, 2 * RELATED)).results if text.strip() else ()
-        return tuple(r for r in found if r.id != thread.id and r.confidence != "weak")[:RELATED]
+    def related(self, to: Note | Thread) -> tuple[Result, ...]:
+        return masked(self._searcher.related(to))
 
     def recurring(self) -> list[Recurring]:
         return masked(self._searcher.recurring())

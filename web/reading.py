@@ -22,7 +22,7 @@ def blueprint(public: Public) -> Blueprint:
             cut=cut,
             entries=conversation(found),
             authors={post.id: post.message.author for post in found.posts},
-            related=public.like(found),
+            related=public.related(found),
         )
 
     @pages.get("/message/<id>.txt")
@@ -33,7 +33,7 @@ def blueprint(public: Public) -> Blueprint:
     def note(id: str) -> str:
         found = public.note(id)
         see_also = [other for other in public.notes if other.id in found.see_also]
-        related = [each for each in public.related(id) if each.id not in found.see_also]
+        related = [each for each in public.related(found) if each.id not in found.see_also]
         return render_template("note.html", note=found, see_also=see_also, related=related)
 
     @pages.get("/notes")
