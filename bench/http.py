@@ -6,7 +6,6 @@ uv run python -m bench.http FOLDER_OF_MONTHS
 import json
 import random
 import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -19,7 +18,8 @@ from pathlib import Path
 import click
 import urllib3
 
-COMMAND = str(Path(sys.executable).with_name("condor-kb"))
+from bench import COMMAND
+
 CLIENTS = 16
 ROUNDS = 3  # the quickest of each is kept, since noise only ever adds time
 HELD_BACK = 3  # one file in this many is left for the ingest under load

@@ -18,6 +18,8 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from bench import COMMAND
+
 SAMPLE_SECONDS = 0.1
 
 
@@ -28,13 +30,16 @@ class Cost:
     peak: int  # bytes resident in the command and its workers together
 
 
+def children_of(pid: int) -> list[int]:
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    return [int(child) for path in lists for child in path.read_text().split()]
+
+
 def resident(pid: int) -> int:
     """Pages that processes share count once for each, so this errs on the high side."""
     with suppress(OSError):  # it has just ended
         pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-        lists = Path(f"/proc/{pid}/task").glob("*/children")
-        children = [int(child) for path in lists for child in path.read_text().split()]
-        return pages * resource.getpagesize() + sum(map(resident, children))
+        return pages * resource.getpagesize() + sum(map(resident, children_of(pid)))
     return 0
 
 
@@ -44,7 +49,7 @@ def cpu_of_children() -> float:
 
 
 def ingest(db: Path, folder: Path) -> Cost:
-    command = [Path(sys.executable).with_name("condor-kb"), "ingest", "--db", db, folder]
+    command = [COMMAND, "ingest", "--db", db, folder]
     wall, cpu, sizes, ended = time.perf_counter(), cpu_of_children(), [0], threading.Event()
     process = subprocess.Popen(list(map(str, command)), stdout=sys.stderr)
 

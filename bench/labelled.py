@@ -6,13 +6,13 @@ captures of faults that were provoked on real pools.
 
 import json
 import subprocess
-import sys
 import tarfile
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bench import COMMAND
 from kb import store
 from search.engine import open_engine
 from search.reply import Request
@@ -46,8 +46,7 @@ def unpacked(data: Path, name: str, work: Path) -> Path:
 
 
 def ingested(db: Path, *sources: Path) -> Searcher:
-    command = Path(sys.executable).with_name("condor-kb")
-    subprocess.run([command, "ingest", "--db", db, *sources], check=True, capture_output=True)
+    subprocess.run([COMMAND, "ingest", "--db", db, *sources], check=True, capture_output=True)
     return Searcher(open_engine(db))
 
 

@@ -14,7 +14,6 @@ import math
 import os
 import resource
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -25,8 +24,9 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from bench import COMMAND
 from bench.copies import Copier, real_mail
-from bench.ingest import SAMPLE_SECONDS, Cost, cpu_of_children, ingest, resident
+from bench.ingest import SAMPLE_SECONDS, Cost, children_of, cpu_of_children, ingest, resident
 from kb.records import Message
 from kb.threads import is_reply
 
@@ -42,8 +42,7 @@ Row = tuple[str, float]
 def own_memory(pid: int) -> int:
     """Bytes that the processes below this one hold, without the pages of mapped files."""
     with suppress(OSError):  # one has just ended
-        lists = Path(f"/proc/{pid}/task").glob("*/children")
-        children = [int(child) for path in lists for child in path.read_text().split()]
+        children = children_of(pid)
         sizes = [Path(f"/proc/{child}/statm").read_text().split() for child in children]
         pages = sum(int(held) - int(mapped) for _, held, mapped, *_ in sizes)
         return pages * resource.getpagesize() + sum(map(own_memory, children))
@@ -62,8 +61,7 @@ def sampled(run: Callable[..., Cost], *arguments: object) -> tuple[Cost, int]:
 def search(db: Path, requests: list[dict[str, str]], *options: str) -> Cost:
     batch = db.with_name("batch.jsonl")
     batch.write_text("\n".join(map(json.dumps, requests)))
-    program = Path(sys.executable).with_name("condor-kb")
-    command = [str(program), "search", "--db", str(db), "--batch", str(batch), *options]
+    command = [COMMAND, "search", "--db", str(db), "--batch", str(batch), *options]
     wall, cpu = time.perf_counter(), cpu_of_children()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         peak = max((resident(process.pid) for _ in process.stdout or ()), default=0)
