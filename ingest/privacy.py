@@ -32,9 +32,7 @@ class Marks(Struct, frozen=True, array_like=True):
 
     list_id: str = ""
     tag: str = ""
-    sent_to: str | None = (
-        None  # the wanted address or the tagged list; None if no recipient is given
-    )
+    sent_to: str | None = None  # the wanted address or the tagged list; None without recipients
     delivered: bool = False  # it came through mail servers, and shows no sign of a list's
     kept: bool = False  # by a person's mail program
     outgoing: bool = False  # it has recipients, and came through no server, like a sent copy

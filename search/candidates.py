@@ -46,7 +46,7 @@ def candidates(
 
 
 def _by_words(words: Words, rarity: Rarity) -> Query:
-    worth = (words.whole + words.opening + 2 * words.title) * np.sqrt(words.topicality)
+    worth = words.stressed
     top = _top(worth * (rarity.count(words.hashes) > 0), WORDS)
     text = {words.terms[n]: float(worth[n]) for n in top}
     subject = {term: weight / 3 for term, weight in list(text.items())[: WORDS // 3]}

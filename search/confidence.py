@@ -19,7 +19,7 @@ DECISIVE = 0.85  # of the best focus
 ACCOUNTED_FOR = 0.62  # of the key lines: look-alike faults share one line, and differ in the next
 MOST_WORDS, SOME_WORDS = 0.75, 0.4  # of the paste's; some are enough in a text that is close
 CLOSE_TEXT = 0.3
-NOTE_WORDS = 0.6  # a note is short, so it lacks many of a question's words
+WORDS_IN_NOTE = 0.6  # a note is short, so it lacks many of a question's words
 
 
 def of_lines(paste: Paste, pool: Pool, found: Matches) -> Floats:
@@ -48,6 +48,6 @@ def of_paste(paste: Paste, pool: Pool, strength: Floats, signals: Signals) -> In
     if not pool.notes:
         sure &= signals["key lines"] >= ACCOUNTED_FOR * top
     needed = np.where(signals["text in thread"] >= CLOSE_TEXT, SOME_WORDS, MOST_WORDS)
-    worded = signals["words present"] >= (NOTE_WORDS if pool.notes else needed)
+    worded = signals["words present"] >= (WORDS_IN_NOTE if pool.notes else needed)
     worded &= paste.log_share < 1 or len(paste.lines) < 2
     return np.where(sure, STRONG, np.where(worded | by_error.any(axis=0), POSSIBLE, WEAK))

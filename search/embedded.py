@@ -23,6 +23,7 @@ from search.engine import Document, Stamp, State
 
 WRITER_MEMORY = 96_000_000  # bytes
 UNREADABLE = "cannot use the index (`condor-kb reindex` builds it again)"
+STATISTICS = "words.statistics"  # a file in each generation
 GENERATIONS = f"generation-{'[0-9a-f]' * 12}/"  # the user's own folders may lie beside them
 
 
@@ -47,8 +48,7 @@ class Head(msgspec.Struct, frozen=True):
 
     stamp: Stamp
     generation: str  # a folder
-    statistics: str  # a file in it
-    size: int  # of that file
+    size: int  # of its statistics
 
 
 class Embedded:
@@ -120,11 +120,11 @@ class Embedded:
         self._sweep()
 
     def _publish(self, generation: Path, state: State) -> None:
-        statistics = generation / "words.statistics"
+        statistics = generation / STATISTICS
         _write_durably(statistics, state.statistics)
         for private in generation.glob("*.json"):  # tantivy gives these mode 600
             private.chmod(statistics.stat().st_mode)
-        head = Head(state.stamp, generation.name, statistics.name, len(state.statistics))
+        head = Head(state.stamp, generation.name, len(state.statistics))
         _write_durably(self.folder / "head.new", msgspec.json.encode(head))
         (self.folder / "head.new").replace(self.folder / "head.json")
 
@@ -222,9 +222,9 @@ def _document(source: Document) -> tantivy.Document:
 class EmbeddedView:
     def __init__(self, db: Path, generation: Path, head: Head) -> None:
         self.db = db
-        self.state = State(head.stamp, (generation / head.statistics).read_bytes())
+        self.state = State(head.stamp, (generation / STATISTICS).read_bytes())
         if len(self.state.statistics) != head.size:
-            raise ValueError(f"{head.statistics} is damaged")
+            raise ValueError(f"{STATISTICS} is damaged")
         self.searcher = _searcher(generation)
         # Pages ask for the same totals on every request, and a view never changes.
         self._totals: dict[tuple[q.TagField, int], dict[str, int]] = {}

@@ -1,7 +1,6 @@
 """Keyword queries: Whoosh's language, translated into the engines' own."""
 
 import re
-import unicodedata
 import warnings
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -12,7 +11,7 @@ from kb.identity import canonical_list
 from kb.lines import LOOK_ALIKES
 from kb.records import Status
 from search import query as q
-from search.terms import ACCENT, IRREGULAR, WORD, term, terms
+from search.terms import IRREGULAR, WORD, folded, term, terms
 
 with warnings.catch_warnings(action="ignore"):  # Python warns of Whoosh's source as it compiles it
     from whoosh import qparser
@@ -161,7 +160,7 @@ def _filter(name: str, value: str) -> q.Query:
 
 def _beginning(field: q.TextField, typed: str) -> q.Query:
     """The index holds stems, so "configura" must be completed to be found as "configur"."""
-    start = ACCENT.sub("", unicodedata.normalize("NFKD", typed.casefold()))
+    start = folded(typed)
     words = [word for word in IRREGULAR if word.startswith(start)] + [
         start + ending[begun:]
         for ending in ENDINGS

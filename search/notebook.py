@@ -36,9 +36,10 @@ class Notebook:
         self.rarity = Rarity()
         packed = b"".join(part for p in profiles for part in (p.words, p.grams, p.features))
         self.rarity.add(np.frombuffer(packed, np.uint32), len(profiles))
-        subjects = b"".join(p.words[: 4 * p.subject_size] for p in profiles)
+        subjects = b"".join(p.subject_words for p in profiles)
         self.rarity.add(as_subject(np.frombuffer(subjects, np.uint32)), 0)
         self.pool = Pool(profiles, self.rarity, notes=True)
+        self.general = self.pool.line_weights == GENERAL  # of each line
 
     def match(self, pasted: Sequence[Sequence[int]]) -> Matches:
         """A wording of several lines matches only as well as its worst line does."""

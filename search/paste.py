@@ -8,7 +8,7 @@ from kb.lines import HEADER, body
 from kb.severity import CONSEQUENCE, FAILURE, FATAL, Line
 from search.arrays import Floats, Indices, greatest
 from search.matching import Lines, Matches, features, match
-from search.notebook import GENERAL, Notebook
+from search.notebook import Notebook
 from search.rarity import Rarity
 
 MOST_LINES = 1000  # the weightiest distinct lines are compared with the notes
@@ -18,8 +18,8 @@ MOST_ERRORS = 20
 READ_AS_WORDS = 20_000  # characters; beyond them, only errors are
 OTHER_WORDINGS = 10
 RECOGNISED = 0.6  # the likeness from which a line is taken to be a note's
-SPECIFIC = 0.72  # the sureness from which that note tells one error from another
 SAME = 0.6  # or a variant of another line
+SPECIFIC = 0.72  # the sureness from which that note tells one error from another
 NO_MORE = 0.9  # the likeness from which a line says no more than a note's
 SERIOUS = 0.25  # the focus from which an error is listed
 NEARBY = 6  # lines within which a lesser error is taken to follow from a greater one
@@ -92,7 +92,7 @@ class Paste:
 
 def _unless_explained(found: Matches, lines: list[Line], notebook: Notebook) -> Matches:
     """A note on "Job was held" is of use only while no other line says why."""
-    general = notebook.pool.line_weights[found.known] == GENERAL
+    general = notebook.general[found.known]
     mere = [n for n in set(found.pasted[general]) if lines[n].is_consequence]
     if not any(line.is_error and n not in mere for n, line in enumerate(lines)):
         return found
@@ -119,7 +119,7 @@ def _notes(
     winners = found.where(sureness == best[found.pasted])
     note = np.full(size, -1)
     note[winners.pasted] = notebook.pool.line_owner[winners.known]
-    general = (notebook.pool.line_weights[winners.known] == GENERAL) & (winners.likeness >= NO_MORE)
+    general = notebook.general[winners.known] & (winners.likeness >= NO_MORE)
     return note, best, np.isin(np.arange(size), winners.pasted[general])
 
 

@@ -47,6 +47,10 @@ class Profile(Struct, frozen=True, array_like=True):
     line_weights: list[float]
     packed_card: msgspec.Raw
 
+    @property
+    def subject_words(self) -> bytes:
+        return self.words[: 4 * self.subject_size]
+
     def card(self) -> Card:
         return CARD.decode(self.packed_card)
 
@@ -129,7 +133,7 @@ class Pool:
         self.counts = np.frombuffer(b"".join([p.counts for p in profiles]), np.uint8)
         self.lengths = words.sums(self.counts)
         self.vectors = words.unit(DAMPED.take(self.counts) * rarity.worth(words.hashes))
-        self.subjects = subjects = Bag([p.words[: 4 * p.subject_size] for p in profiles], notes)
+        self.subjects = subjects = Bag([p.subject_words for p in profiles], notes)
         idf = rarity.idf(subjects.hashes)
         topics = idf * rarity.topicality(subjects.hashes)
         self.subject_vectors = subjects.unit(idf)

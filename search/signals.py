@@ -80,7 +80,6 @@ def word_signals(words: Words, pool: Pool) -> Signals:
         products = idf[ours] * pool.gram_vectors[theirs]
         return totals(pool.grams.owner[theirs], products, size) / _norm(idf)
 
-    stressed = (words.whole + words.opening + 2 * words.title) * np.sqrt(words.topicality)
     # A word that most candidates share does not choose between them.
     telling = np.log((size + 1) / (np.bincount(here, minlength=len(words.hashes)) + 0.5))
     return {
@@ -91,7 +90,7 @@ def word_signals(words: Words, pool: Pool) -> Signals:
         "subject in text": of_subject(pool.subject_shares[theirs]),
         "title bm25": covered(words.title, saturated),
         "opening bm25": covered(words.opening * words.topicality, saturated),
-        "telling words bm25": covered(stressed * telling, saturated),
+        "telling words bm25": covered(words.stressed * telling, saturated),
         "words present": totals(owner, words.idf[here], size) / (float(words.idf.sum()) + TRIVIAL),
         "title letters": letters(words.title_grams),
         "opening letters": letters(words.opening_grams),

@@ -25,10 +25,16 @@ class _Stemmers(threading.local):
 STEMMERS = _Stemmers()
 
 
-def term(word: str) -> str:
+def folded(word: str) -> str:
+    """Without capitals and accents."""
     plain = word.casefold()
     if not plain.isascii():
         plain = ACCENT.sub("", unicodedata.normalize("NFKD", plain)).replace(" ", "") or plain
+    return plain
+
+
+def term(word: str) -> str:
+    plain = folded(word)
     return str(STEMMERS.english.stemWord(IRREGULAR.get(plain, plain)))
 
 

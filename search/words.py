@@ -26,10 +26,8 @@ class Words:
     def __init__(self, text: str, rarity: Rarity, exists: Callable[[str], bool]) -> None:
         title, words = terms(bare_subject(text.partition("\n")[0][:200])), terms(text)
         if len(words) <= SHORT and (meant := [word for word in words if word not in FILLER]):
-            title, words = [word for word in title if word not in FILLER], meant
-            title, words = (
-                [_respelt(word, rarity, exists) for word in part] for part in (title, words)
-            )
+            spelt = {word: _respelt(word, rarity, exists) for word in {*title, *meant} - FILLER}
+            title, words = ([spelt[w] for w in part if w in spelt] for part in (title, meant))
         counts, titled, early = Counter(words), set(title), set(words[: len(title) + OPENING])
         names = list(counts)
         hashes = word_hashes(names)
@@ -45,6 +43,7 @@ class Words:
         self.whole = damped[keep] * self.idf
         self.title = in_title[keep] * self.idf
         self.opening = np.array([term in early for term in self.terms], bool) * self.whole
+        self.stressed = (self.whole + self.opening + 2 * self.title) * np.sqrt(self.topicality)
         self.title_grams, self.opening_grams = grams(title), grams(words)
 
 
